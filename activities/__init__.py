@@ -1,0 +1,1 @@
+"""Temporal activities: thin shells around gascity.work."""

@@ -1,0 +1,1 @@
+"""Gas City: the orchestrator for fleets of coding agents."""

@@ -1,0 +1,1 @@
+"""A city's configuration: packs, rigs, agents, prompts and orders."""

@@ -1,0 +1,1 @@
+"""The commands. Each only parses, calls and prints."""

@@ -1,0 +1,1 @@
+"""One module per `bd` command, named after it."""

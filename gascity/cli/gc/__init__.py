@@ -1,0 +1,1 @@
+"""One module per `gc` command, named after it."""

@@ -1,0 +1,27 @@
+"""The error that users see, and the words that help them mend it."""
+
+from collections.abc import Iterable
+
+
+class GasCityError(Exception):
+    """Something the user can put right. Commands print it as one message and exit 1."""
+
+    code = "error"
+
+
+class NotFoundError(GasCityError):
+    code = "not_found"
+
+
+def nearest(name: str, valid: Iterable[str]) -> str | None:
+    """The valid name that is most like `name`."""
+    import difflib
+
+    matches = difflib.get_close_matches(name, list(valid), n=1, cutoff=0)
+    return matches[0] if matches else None
+
+
+def did_you_mean(name: str, valid: Iterable[str]) -> str:
+    """A clause to end a message with; empty if nothing is valid."""
+    match = nearest(name, valid)
+    return f'; did you mean "{match}"?' if match else ""

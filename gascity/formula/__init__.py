@@ -1,0 +1,1 @@
+"""Turns a formula file into a recipe. No I/O but reading the files."""

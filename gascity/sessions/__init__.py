@@ -1,0 +1,1 @@
+"""Launches, adopts and stops the processes that do the work."""

@@ -1,0 +1,1 @@
+"""The store: beads, runs, sessions and events, in one SQLite file."""

@@ -1,0 +1,1 @@
+"""What commands and activities both do: cook, sling, claim, close, check."""
