@@ -1,12 +1,19 @@
 """The city and rig that a command acts in: `--city` and `--rig`, wherever they stand."""
 
+from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from gascity.city.layout import Layout, find_city
+from gascity.city.scopes import Scope, current_scope, read_scopes
+from gascity.store.database import Db, Store
+from gascity.work.access import acting, open_store
+
+if TYPE_CHECKING:
+    from gascity.city.model import City
 
 _given: dict[str, str] = {}
 
@@ -44,3 +51,26 @@ def layout() -> Layout:
 
 def rig_flag() -> str | None:
     return _given.get("rig")
+
+
+def scope() -> Scope:
+    return current_scope(read_scopes(layout()), rig_flag())
+
+
+def store() -> Store:
+    return open_store(layout())
+
+
+def reading() -> AbstractContextManager[Db]:
+    return store().read()
+
+
+def writing() -> AbstractContextManager[Db]:
+    return acting(store())
+
+
+def city() -> "City":
+    """The whole configuration, which costs more to load than a short command can afford."""
+    from gascity.city.load import load_city
+
+    return load_city(layout())

@@ -1,0 +1,172 @@
+"""Connections, transactions and migrations."""
+
+import json
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from gascity.errors import GasCityError
+from gascity.store import bell
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+ORCHESTRATOR = "controller"
+
+sqlite3.register_converter("JSON", json.loads)
+sqlite3.register_converter("BOOLEAN", lambda stored: stored != b"0")
+for container in (dict, list, tuple):
+    sqlite3.register_adapter(container, json.dumps)
+
+
+class StoreError(GasCityError):
+    """The store could not be read or written. Nothing was changed, and trying again may work."""
+
+    code = "store_unavailable"
+
+
+class Db:
+    """One transaction: who is acting, when, and the means to query."""
+
+    def __init__(self, connection: sqlite3.Connection, actor: str = "", session: str = "") -> None:
+        self._connection = connection
+        self.actor = actor
+        self.session = session
+        self.now = time.time()
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        return self._connection.execute(sql, values).fetchall()
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self._connection.execute(sql, values)]
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self._connection.execute(sql, values).fetchone()
+        return row[0] if row else None
+
+    def run(self, sql: str, *values: object) -> int:
+        """Returns the number of rows changed."""
+        return self._connection.execute(sql, values).rowcount
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._connection.executemany(sql, rows)
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Undo what the block wrote if it raises."""
+        self.run("SAVEPOINT part")
+        try:
+            yield
+        except GasCityError:
+            self.run("ROLLBACK TO part")
+            raise
+        finally:
+            if self._connection.in_transaction:
+                self.run("RELEASE part")
+
+
+class Store:
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self._thread = threading.local()
+        # Threads queue here, since SQLite's own queue is a sleep and a retry.
+        self._writing = threading.Lock()
+
+    @contextmanager
+    def read(self) -> Iterator[Db]:
+        with self._transaction("BEGIN") as connection:
+            yield Db(connection)
+
+    @contextmanager
+    def write(
+        self, actor: str = ORCHESTRATOR, session: str = "", *, durable: bool = True
+    ) -> Iterator[Db]:
+        """A transaction that wakes the store's readers when it commits.
+
+        One that is not `durable` skips the wait for the disk. That suits only what would be worked
+        out again after a power cut; the next durable commit carries it along.
+        """
+        pragma = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
+        with self._writing, self._transaction(pragma, "BEGIN IMMEDIATE") as connection:
+            before = connection.total_changes
+            yield Db(connection, actor, session)
+        if connection.total_changes != before:
+            bell.ring(self.directory)
+
+    @contextmanager
+    def _transaction(self, *opening: str) -> Iterator[sqlite3.Connection]:
+        try:
+            if not hasattr(self._thread, "connection"):
+                self._thread.connection = self._connect()
+            connection: sqlite3.Connection = self._thread.connection
+            for statement in opening:
+                connection.execute(statement)
+            with connection:
+                yield connection
+        except UnicodeEncodeError as error:
+            raise GasCityError(f"text is not valid UTF-8: {error.object[:60]!a}") from None
+        except sqlite3.DatabaseError as error:
+            if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
+                raise
+            raise StoreError(f"the store in {self.directory}: {error}") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        path = self.directory / "city.db"
+        if not path.exists():
+            _create(path)
+        connection = _open(path)
+        _migrate(connection, path)
+        return connection
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        path, timeout=60, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES
+    )
+    connection.execute("PRAGMA foreign_keys = ON")
+    return connection
+
+
+def _create(path: Path) -> None:
+    """Build it aside: a switch to WAL does not wait its turn, so racing creators would fail."""
+    draft = path.with_name(f"new-{os.urandom(4).hex()}.db")
+    connection = _open(draft)
+    try:
+        _migrate(connection, draft)
+        identity = json.dumps(os.urandom(4).hex())
+        connection.execute("INSERT INTO settings VALUES ('identity', ?)", (identity,))
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.close()
+        path.hardlink_to(draft)
+    except FileExistsError:
+        pass
+    finally:
+        draft.unlink()
+
+
+def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    def version() -> int:
+        return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+    scripts = sorted(MIGRATIONS.iterdir())
+    if version() > len(scripts):
+        raise GasCityError(
+            f"{path} has format {version()}, and this gascity reads up to {len(scripts)}; "
+            "upgrade gascity"
+        )
+    if version() == len(scripts):
+        return
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        for script in scripts[version() :]:
+            statement = ""
+            # executescript would commit first, and let in another process that is migrating.
+            for line in script.read_text().splitlines(keepends=True):
+                statement += line
+                if sqlite3.complete_statement(statement):
+                    connection.execute(statement)
+                    statement = ""
+        connection.execute(f"PRAGMA user_version = {len(scripts)}")

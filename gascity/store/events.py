@@ -1,0 +1,75 @@
+"""The event log. An event commits with the change that it tells of, so the log has no gaps."""
+
+import json
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from gascity.store.database import Db
+from gascity.store.table import Table
+
+
+@dataclass(slots=True)
+class Event:
+    seq: int
+    type: str
+    ts: float
+    actor: str
+    subject: str
+    run_id: str
+    session_id: str
+    message: str
+    payload: str | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        payload = json.loads(self.payload) if self.payload else None
+        if self.type.startswith("bead.") and isinstance(payload, dict):
+            payload = {**payload, "bead": payload}  # Packs' scripts read it in both places.
+        optional = {
+            "subject": self.subject,
+            "message": self.message,
+            "payload": payload,
+            "run_id": self.run_id,
+            "session_id": self.session_id,
+        }
+        return {
+            "seq": self.seq,
+            "type": self.type,
+            "ts": timestamp(self.ts),
+            "actor": self.actor,
+        } | {name: value for name, value in optional.items() if value not in ("", None)}
+
+
+TABLE = Table("events", Event, key="seq")
+_HEADERS = Table("events", Event, key="seq", skip=["payload"])
+
+
+def timestamp(moment: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+
+
+def emit(
+    db: Db,
+    event_type: str,
+    subject: str = "",
+    *,
+    message: str = "",
+    payload: Any = None,
+    run: str = "",
+    session: str = "",
+) -> None:
+    db.run(
+        "INSERT INTO events (type, ts, actor, subject, run_id, session_id, message, payload)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        *(event_type, db.now, db.actor, subject, run, session or db.session, message),
+        None if payload is None else json.dumps(payload),
+    )
+
+
+def after(db: Db, seq: int, limit: int = 1000, *, payloads: bool = True) -> list[Event]:
+    table = TABLE if payloads else _HEADERS
+    return table.select(db, "WHERE seq > ? ORDER BY seq LIMIT ?", seq, limit)
+
+
+def head(db: Db) -> int:
+    return int(db.value("SELECT max(seq) FROM events") or 0)

@@ -1,0 +1,21 @@
+"""The metadata keys that runs and workers write. The compiler's are in `formula.keys`."""
+
+OUTCOME = "gc.outcome"
+FAILURE_CLASS = "gc.failure_class"
+FAILURE_REASON = "gc.failure_reason"
+OUTPUT_JSON = "gc.output_json"
+REQUIRED_ARTIFACT = "gc.required_artifact"
+REQUIRED_ARTIFACTS = "gc.required_artifacts"
+ATTEMPT_LOG = "gc.attempt_log"
+FAILED_ATTEMPT = "gc.failed_attempt"
+FINAL_DISPOSITION = "gc.final_disposition"
+ROOT_BEAD_ID = "gc.root_bead_id"
+ROUTED_TO = "gc.routed_to"
+WORK_DIR = "gc.work_dir"
+PLAIN_WORK_DIR = "work_dir"
+VARIABLE_PREFIX = "gc.var."
+OPTION_PREFIX = "opt_"
+RESERVED_PREFIX = "gc."
+
+RESULT_KEYS = (OUTCOME, FAILURE_CLASS, FAILURE_REASON, FAILED_ATTEMPT, FINAL_DISPOSITION)
+"""What a bead loses when it is opened again."""

@@ -1,0 +1,193 @@
+-- Times are seconds since the epoch. An absent text is '', not NULL.
+
+CREATE TABLE settings (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL  -- JSON
+);
+
+CREATE TABLE beads (
+    position INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    rig TEXT NOT NULL,
+    title TEXT NOT NULL,
+    type TEXT NOT NULL,
+    status TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    assignee TEXT NOT NULL,
+    external_ref TEXT NOT NULL,
+    ephemeral BOOLEAN NOT NULL,
+    created_by TEXT NOT NULL,
+    created_at REAL NOT NULL,
+    updated_at REAL NOT NULL,
+    closed_at REAL,
+    close_reason TEXT NOT NULL,
+    description TEXT NOT NULL,
+    notes TEXT NOT NULL,
+    extra JSON NOT NULL  -- Fields of the beads format that have no column.
+);
+CREATE INDEX beads_open ON beads (rig, priority, position) WHERE status != 'closed';
+CREATE INDEX beads_by_assignee ON beads (assignee, status) WHERE assignee != '';
+
+CREATE TABLE metadata (
+    bead TEXT NOT NULL REFERENCES beads (id) ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,  -- JSON
+    PRIMARY KEY (bead, key)
+) WITHOUT ROWID;
+CREATE INDEX metadata_by_value ON metadata (key, substr(value, 1, 64));
+
+CREATE TABLE labels (
+    bead TEXT NOT NULL REFERENCES beads (id) ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    PRIMARY KEY (bead, label)
+) WITHOUT ROWID;
+CREATE INDEX labels_by_name ON labels (label);
+
+CREATE TABLE dependencies (
+    bead TEXT NOT NULL REFERENCES beads (id) ON DELETE CASCADE,
+    target TEXT NOT NULL,
+    type TEXT NOT NULL,
+    planned BOOLEAN NOT NULL,  -- It mirrors a run's recipe, and that run's engine enforces it.
+    PRIMARY KEY (bead, target)
+) WITHOUT ROWID;
+CREATE INDEX dependencies_by_target ON dependencies (target, type);
+
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    type TEXT NOT NULL,
+    ts REAL NOT NULL,
+    actor TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    session_id TEXT NOT NULL,
+    message TEXT NOT NULL,
+    payload TEXT  -- JSON
+);
+
+CREATE TABLE runs (
+    id TEXT PRIMARY KEY REFERENCES beads (id) ON DELETE CASCADE,
+    rig TEXT NOT NULL,
+    formula TEXT NOT NULL,
+    target TEXT NOT NULL,
+    parent TEXT NOT NULL,
+    graph BOOLEAN NOT NULL,
+    tolerant BOOLEAN NOT NULL,
+    in_place BOOLEAN NOT NULL,
+    budget REAL,
+    halt TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    epoch INTEGER NOT NULL,
+    tidy BOOLEAN NOT NULL,
+    created_at REAL NOT NULL,
+    ended_at REAL
+);
+CREATE INDEX runs_by_age ON runs (created_at);
+CREATE INDEX runs_untidy ON runs (outcome) WHERE NOT tidy;
+CREATE INDEX runs_by_parent ON runs (parent) WHERE parent != '';
+
+CREATE TABLE snapshots (
+    run TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    variables JSON NOT NULL,
+    formulas JSON NOT NULL,
+    scripts JSON NOT NULL
+);
+
+CREATE TABLE steps (
+    position INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,  -- Its bead's id, if it has a bead.
+    run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    ref TEXT NOT NULL,
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    label TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    scope TEXT NOT NULL,
+    teardown BOOLEAN NOT NULL,
+    tolerant BOOLEAN NOT NULL,
+    budget INTEGER NOT NULL,
+    soft BOOLEAN NOT NULL,
+    lane TEXT NOT NULL,
+    contract TEXT NOT NULL,
+    output_required BOOLEAN NOT NULL,
+    command BOOLEAN NOT NULL,
+    hidden BOOLEAN NOT NULL,
+    state TEXT NOT NULL,
+    rounds INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    blocks BOOLEAN NOT NULL,
+    result TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    pool TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    due REAL,
+    parked TEXT NOT NULL,
+    holder TEXT NOT NULL,
+    assigned TEXT NOT NULL,
+    crashes INTEGER NOT NULL,
+    reminded BOOLEAN NOT NULL,
+    revision INTEGER NOT NULL,
+    released_at REAL,
+    ended_at REAL,
+    needs JSON NOT NULL,
+    after JSON NOT NULL,
+    UNIQUE (run, ref)
+);
+CREATE INDEX steps_by_revision ON steps (run, revision);
+CREATE INDEX steps_by_owner ON steps (owner, round) WHERE owner != '';
+CREATE INDEX steps_due ON steps (run, due) WHERE due > 0;
+CREATE INDEX steps_by_holder ON steps (holder) WHERE holder != '';
+CREATE INDEX steps_released ON steps (pool, priority, position) WHERE state = 'released';
+
+CREATE TABLE definitions (
+    step TEXT PRIMARY KEY REFERENCES steps (id) ON DELETE CASCADE,
+    definition TEXT NOT NULL  -- The recipe's step, as JSON.
+);
+
+CREATE TABLE pools (
+    name TEXT PRIMARY KEY,
+    rig TEXT NOT NULL,
+    provider TEXT NOT NULL,
+    cap INTEGER NOT NULL,
+    isolated BOOLEAN NOT NULL,
+    suspended BOOLEAN NOT NULL
+);
+
+CREATE TABLE sessions (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    pool TEXT NOT NULL,
+    mode TEXT NOT NULL,
+    provider TEXT NOT NULL,
+    run TEXT NOT NULL,
+    step TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    lane TEXT NOT NULL,
+    confined BOOLEAN NOT NULL,
+    work_dir TEXT NOT NULL,
+    options JSON NOT NULL,
+    conversation TEXT NOT NULL,
+    draining TEXT NOT NULL,
+    stop TEXT NOT NULL,
+    revoked BOOLEAN NOT NULL,
+    ending TEXT NOT NULL,
+    deadline REAL,
+    started_at REAL NOT NULL,
+    ended_at REAL
+);
+CREATE INDEX sessions_live ON sessions (pool) WHERE ended_at IS NULL;
+CREATE INDEX sessions_by_name ON sessions (name, started_at);
+CREATE INDEX sessions_by_run ON sessions (run, lane, started_at);
+
+-- Each time that a session took a step, and what it spent there.
+CREATE TABLE claims (
+    position INTEGER PRIMARY KEY,
+    session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    step TEXT NOT NULL,
+    run TEXT NOT NULL,
+    claimed_at REAL NOT NULL
+);
+CREATE INDEX claims_by_session ON claims (session);
+CREATE INDEX claims_by_step ON claims (step);

@@ -1,0 +1,166 @@
+"""The mirror of each run: its steps as the engine sees them, and what it was made from."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from gascity.engine.node import Halt, Node, Outcome
+from gascity.engine.results import Contract
+from gascity.errors import NotFoundError, did_you_mean
+from gascity.store import events
+from gascity.store.database import Db
+from gascity.store.table import Table
+
+UPDATED = "run.updated"
+"""The event that asks a run's workflow to look at the store."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Run:
+    id: str
+    """Its root bead."""
+    rig: str
+    formula: str = ""
+    """Empty for the run of a single bead, which is both its root and its step."""
+    target: str = ""
+    """The pool that it was slung to; empty while it is only cooked."""
+    parent: str = ""
+    graph: bool = True
+    tolerant: bool = False
+    in_place: bool = False
+    budget: float | None = None
+    halt: Halt = Halt.NONE
+    outcome: Outcome = Outcome.NONE
+    reason: str = ""
+    revision: int = 0
+    """Counts the changes to its steps that its workflow has to learn of."""
+    epoch: int = 0
+    """Counts batches of decisions. A workflow that has another count is out of date."""
+    tidy: bool = False
+    """It has ended, and so has everything that it started."""
+    created_at: float = 0
+    ended_at: float | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class StepRow(Node):
+    run: str
+    ref: str
+    """Its id in the recipe."""
+    name: str = ""
+    """Its id as authored."""
+    contract: Contract = Contract.PLAIN
+    output_required: bool = False
+    command: bool = False
+    hidden: bool = False
+    """It has no bead."""
+    reason: str = ""
+    parked: str = ""
+    """Why it is kept from its pool, until `due` if that is set."""
+    due: float | None = None
+    """When its workflow should have the store look at it again."""
+    holder: str = ""
+    assigned: str = ""
+    """Whom its bead was assigned to before its holder claimed it."""
+    crashes: int = 0
+    reminded: bool = False
+    revision: int = 0
+    released_at: float | None = None
+    ended_at: float | None = None
+
+    def node(self) -> Node:
+        node = Node(**{name: getattr(self, name) for name in NODE_FIELDS})
+        node.needs, node.after = tuple(self.needs), tuple(self.after)
+        return node
+
+
+@dataclass(slots=True, kw_only=True)
+class Snapshot:
+    run: str
+    variables: dict[str, str] = field(default_factory=dict)
+    formulas: dict[str, Any] = field(default_factory=dict)
+    """The sources of the formulas that it may fan out to."""
+    scripts: dict[str, str] = field(default_factory=dict)
+    """The hash of each check script, by the path that the formula gives."""
+
+
+NODE_FIELDS = [f.name for f in fields(Node)]
+RUNS = Table("runs", Run)
+STEPS = Table("steps", StepRow)
+SNAPSHOTS = Table("snapshots", Snapshot, key="run")
+
+
+def named(db: Db, run_id: str) -> Run:
+    """The run that a user names."""
+    if run := RUNS.find(db, run_id):
+        return run
+    if step := STEPS.find(db, run_id):
+        raise NotFoundError(f'{run_id} is a step, not a run; did you mean "{step.run}"?')
+    recent = db.column("SELECT id FROM runs ORDER BY created_at DESC LIMIT 500")
+    raise NotFoundError(f'no run "{run_id}"' + did_you_mean(run_id, recent))
+
+
+def open_ids(db: Db) -> list[str]:
+    return db.column("SELECT id FROM runs WHERE NOT tidy AND outcome = '' ORDER BY created_at")
+
+
+def untidy(db: Db) -> list[Run]:
+    return RUNS.select(db, "WHERE NOT tidy AND outcome > ''")
+
+
+def children(db: Db, run: str) -> list[Run]:
+    return RUNS.select(db, "WHERE parent = ? AND parent != ''", run)
+
+
+def steps_of(db: Db, run: str) -> list[StepRow]:
+    return STEPS.select(db, "WHERE run = ? ORDER BY position", run)
+
+
+def step_at(db: Db, run: str, ref: str) -> StepRow:
+    return STEPS.select(db, "WHERE run = ? AND ref = ?", run, ref)[0]
+
+
+def round_of(db: Db, owner: str, number: int) -> list[StepRow]:
+    return STEPS.select(
+        db, "WHERE owner = ? AND owner != '' AND round = ? ORDER BY position", owner, number
+    )
+
+
+def held_by(db: Db, session: str) -> list[StepRow]:
+    return STEPS.select(db, "WHERE holder = ? AND holder != ''", session)
+
+
+def changed(db: Db, run: str, since: int, limit: int) -> list[StepRow]:
+    return STEPS.select(
+        db, "WHERE run = ? AND revision > ? ORDER BY revision LIMIT ?", run, since, limit
+    )
+
+
+def next_due(db: Db, run: str) -> float | None:
+    due: float | None = db.value("SELECT min(due) FROM steps WHERE run = ? AND due > 0", run)
+    return due
+
+
+def overdue(db: Db, run: str) -> list[StepRow]:
+    return STEPS.select(db, "WHERE run = ? AND due > 0 AND due <= ?", run, db.now)
+
+
+def next_revisions(db: Db, run: str, count: int = 1) -> range:
+    db.run("UPDATE runs SET revision = revision + ? WHERE id = ?", count, run)
+    last = db.value("SELECT revision FROM runs WHERE id = ?", run)
+    return range(last - count + 1, last + 1)
+
+
+def revise(db: Db, step: StepRow, **changes: object) -> None:
+    """Change a step so that its workflow sees it at its next look."""
+    STEPS.update(db, step, revision=next_revisions(db, step.run)[0], **changes)
+
+
+def report(db: Db, step: StepRow, **changes: object) -> None:
+    """Change a step, and ask its workflow to look."""
+    revise(db, step, **changes)
+    events.emit(db, UPDATED, step.id, run=step.run)
+
+
+def stir(db: Db, run: str) -> None:
+    """Ask a run's workflow to look, starting it if need be."""
+    events.emit(db, UPDATED, run=run)

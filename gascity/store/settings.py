@@ -1,0 +1,25 @@
+"""Single values that outlive a process: the city's identity, readers' cursors, limits."""
+
+import json
+from typing import Any
+
+from gascity.store.database import Db
+
+
+def get(db: Db, name: str, default: Any = None) -> Any:
+    stored = db.value("SELECT value FROM settings WHERE name = ?", name)
+    return default if stored is None else json.loads(stored)
+
+
+def put(db: Db, name: str, value: Any) -> None:
+    db.run(
+        "INSERT INTO settings VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
+        " WHERE value != excluded.value",
+        name,
+        json.dumps(value),
+    )
+
+
+def identity(db: Db) -> str:
+    """What tells this city's workflows and task queues from another's."""
+    return str(get(db, "identity"))

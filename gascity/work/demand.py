@@ -1,0 +1,122 @@
+"""Which pool, if any, is asked to work a bead.
+
+Any ready bead that is assigned or routed to an agent is demand, however it got that way. A bead
+that is not a step of some run becomes a run of its own, so that all work is driven alike.
+"""
+
+from gascity.engine.node import Halt, Kind, Outcome, Result, State
+from gascity.store import beads, dependencies, keys, pools, runs
+from gascity.store.beads import Bead
+from gascity.store.database import Db
+from gascity.store.runs import RUNS, SNAPSHOTS, STEPS, Run, Snapshot, StepRow
+from gascity.store.sessions import SESSIONS
+
+
+def addressee(bead: Bead) -> str:
+    return bead.assignee or bead.text(keys.ROUTED_TO)
+
+
+def wanted_pool(db: Db, bead: Bead) -> str:
+    workable = (beads.OPEN, beads.HOOKED, *([beads.IN_PROGRESS] if bead.assignee else []))
+    if not addressee(bead) or bead.status not in workable:
+        return ""
+    if dependencies.blockers(db, bead.id, planned=False):
+        return ""
+    if pool := pools.resolve(db, addressee(bead), bead.rig):
+        return pool
+    # A session's name stands for its pool, unless that session has taken the bead up by itself.
+    session = SESSIONS.first(db, "WHERE name = ?", addressee(bead))
+    if session is None or (bead.status == beads.IN_PROGRESS and not STEPS.find(db, bead.id)):
+        return ""
+    return pools.resolve(db, session.pool, bead.rig)
+
+
+def step_pool(db: Db, step: StepRow, bead: Bead | None = None) -> str:
+    """What `step.pool` should be."""
+    if step.holder:
+        return step.pool
+    if step.parked:
+        return ""
+    if step.kind is Kind.CHECK:
+        return pools.CHECKS
+    if step.command:
+        free = RUNS.get(db, step.run).target and not dependencies.blockers(
+            db, step.id, planned=False
+        )
+        return pools.COMMANDS if free else ""
+    return wanted_pool(db, bead or beads.get(db, step.id)) if step.kind is Kind.WORK else ""
+
+
+def refresh(db: Db, bead: Bead) -> None:
+    """Bring the demand for a bead into line with the bead."""
+    if bead.status == beads.CLOSED:
+        return
+    step = STEPS.find(db, bead.id)
+    if step is None:
+        pool = "" if bead.type in beads.NOT_WORK else wanted_pool(db, bead)
+        if pool and not RUNS.find(db, bead.id):
+            enrol(db, bead, Run(id=bead.id, rig=bead.rig, target=pool))
+    elif step.state is State.DONE or step.result:
+        if step.id == step.run and wanted_pool(db, bead):
+            restart(db, RUNS.get(db, step.run), [step])
+    elif (pool := step_pool(db, step, bead), bead.priority) != (step.pool, step.priority):
+        runs.report(db, step, pool=pool, priority=bead.priority)
+
+
+def begin(db: Db, run: Run, snapshot: Snapshot | None = None) -> None:
+    run.created_at = db.now
+    RUNS.insert(db, run)
+    SNAPSHOTS.insert(db, snapshot or Snapshot(run=run.id))
+    runs.stir(db, run.id)
+
+
+def enrol(db: Db, bead: Bead, run: Run, snapshot: Snapshot | None = None) -> None:
+    """Start a run whose only step is its root."""
+    run.revision = 1
+    begin(db, run, snapshot)
+    step = StepRow(id=bead.id, run=run.id, ref=bead.id, name=bead.id, label=bead.id, revision=1)
+    step.pool, step.priority = wanted_pool(db, bead), bead.priority
+    STEPS.insert(db, step)
+
+
+def restart(db: Db, run: Run, steps: list[StepRow]) -> None:
+    """Put a run back in motion with these steps, whose beads are open, as good as new."""
+    RUNS.update(
+        db,
+        run,
+        halt=Halt.NONE,
+        outcome=Outcome.NONE,
+        reason="",
+        ended_at=None,
+        tidy=False,
+        epoch=run.epoch + 1,
+    )
+    for step in steps:
+        STEPS.update(
+            db,
+            step,
+            state=State.WAITING,
+            outcome=Outcome.NONE,
+            blocks=False,
+            result=Result.NONE,
+            reason="",
+            parked="",
+            due=None,
+            holder="",
+            crashes=0,
+            reminded=False,
+            released_at=None,
+            ended_at=None,
+        )
+        runs.revise(db, step, pool=step_pool(db, step))
+    runs.stir(db, run.id)
+
+
+def park(db: Db, step: StepRow, why: str, until: float | None = None) -> None:
+    """Keep a step from its pool, so that it waits without an activity."""
+    runs.report(db, step, parked=why, due=until, pool="")
+
+
+def unpark(db: Db, step: StepRow) -> None:
+    STEPS.update(db, step, parked="", due=None)
+    runs.report(db, step, pool=step_pool(db, step))

@@ -1,0 +1,134 @@
+"""The rules for changing a bead, and everything that follows from a change.
+
+Every write to an existing bead goes through `save`, whoever makes it, so that a plain `bd update`
+routes, hands over or finishes work exactly as the orchestrator's own writes do.
+"""
+
+from gascity.engine.node import Kind, Outcome, State
+from gascity.errors import GasCityError, did_you_mean
+from gascity.store import beads, convoys, dependencies, events, keys, pools, runs
+from gascity.store.beads import CLOSED, Bead
+from gascity.store.database import Db
+from gascity.store.runs import RUNS, STEPS, Run, StepRow
+from gascity.store.sessions import SESSIONS
+from gascity.work import closing, demand, halt, routing
+
+WORKED_BY_HAND = (Kind.WORK, Kind.GATE)
+
+
+def create(db: Db, bead: Bead) -> None:
+    """Store a new bead, as a child of `bead.parent` if that is set."""
+    _validate(bead)
+    beads.insert(db, bead)
+    if bead.parent:
+        dependencies.insert(db, [(bead.id, bead.parent, dependencies.PARENT_CHILD)])
+    demand.refresh(db, bead)
+
+
+def save(db: Db, bead: Bead, *, force: bool = False) -> None:
+    """Store a bead that was read in this transaction and then changed."""
+    _validate(bead)
+    before = beads.get(db, bead.id)
+    step = STEPS.find(db, bead.id)
+    run = RUNS.find(db, bead.id) if step is None else None
+    closes = bead.status == CLOSED and before.status != CLOSED
+    reopens = before.status == CLOSED and bead.status != CLOSED
+    if closes:
+        _permit_close(db, bead, step, run, force)
+    if reopens:
+        _permit_reopen(bead, step, run)
+        for key in keys.RESULT_KEYS:
+            bead.metadata.pop(key, None)
+    beads.update(db, before, bead)
+
+    if step and closes and step.state is not State.DONE:
+        result, reason = closing.result_of(db, step, bead)
+        runs.report(db, step, result=result, reason=reason, holder="", parked="", due=None)
+    elif step and step.holder and _let_go(before, bead):
+        runs.report(db, step, holder="")
+    if run and closes:
+        halt.halt_run(db, run)
+    elif run and not run.outcome and demand.addressee(bead) != demand.addressee(before):
+        pool = pools.resolve(db, demand.addressee(bead), bead.rig)
+        if pool:
+            routing.route_run(db, run, pool)
+    demand.refresh(db, bead)
+    if closes or reopens:
+        for waiting in dependencies.held_up_by(db, bead.id):
+            demand.refresh(db, beads.get(db, waiting))
+    if closes:
+        _land(db, bead)
+
+
+def close(db: Db, bead: Bead, reason: str = "", *, force: bool = False) -> None:
+    """Closing a closed bead changes nothing."""
+    if bead.status != CLOSED:
+        bead.status, bead.close_reason = CLOSED, reason
+    save(db, bead, force=force)
+
+
+def fail(db: Db, bead: Bead, failure_class: str, reason: str) -> None:
+    """Close a bead as failed, on its worker's behalf."""
+    bead.metadata |= {
+        keys.OUTCOME: Outcome.FAIL,
+        keys.FAILURE_CLASS: failure_class,
+        keys.FAILURE_REASON: reason,
+    }
+    close(db, bead, reason, force=True)
+
+
+def _validate(bead: Bead) -> None:
+    if not bead.title.strip():
+        raise GasCityError("a bead needs a title")
+    if bead.status not in beads.STATUSES:
+        raise GasCityError(
+            f'unknown status "{bead.status}"' + did_you_mean(bead.status, beads.STATUSES)
+        )
+    if bead.priority not in range(5):
+        raise GasCityError(f"priority {bead.priority} is not between 0 (highest) and 4")
+
+
+def _permit_close(db: Db, bead: Bead, step: StepRow | None, run: Run | None, force: bool) -> None:
+    if step and step.state is not State.DONE and (step.kind not in WORKED_BY_HAND):
+        raise GasCityError(
+            f"{bead.id} is a {step.kind} bead, which run {step.run} closes itself; "
+            f"to end the run, use `gc run cancel {step.run}`"
+        )
+    if force:
+        return
+    if run and not run.outcome:
+        raise GasCityError(
+            f"{bead.id} is the root of a run that is still open, and closes when its steps have; "
+            f"to end it now, use `gc run cancel {bead.id}`"
+        )
+    if step and step.holder and db.session not in ("", step.holder):
+        holder = SESSIONS.get(db, step.holder).name
+        raise GasCityError(f"{bead.id} is held by {holder}; use --force to close it anyway")
+    waiting = step is None or step.state is State.WAITING
+    if blockers := dependencies.blockers(db, bead.id, planned=waiting):
+        raise GasCityError(
+            f"cannot close {bead.id}: blocked by open {', '.join(blockers[:10])}; "
+            "use --force to close it anyway"
+        )
+
+
+def _permit_reopen(bead: Bead, step: StepRow | None, run: Run | None) -> None:
+    if run or (step and step.id != step.run):
+        owner = step.run if step else bead.id
+        raise GasCityError(
+            f"{bead.id} belongs to run {owner}, which has taken its result; "
+            f"to rerun what failed, use `gc run resume {owner}`"
+        )
+
+
+def _let_go(before: Bead, bead: Bead) -> bool:
+    """Whether a change to a held bead takes it from its holder."""
+    working = (beads.IN_PROGRESS, beads.HOOKED)
+    return bead.assignee != before.assignee or (bead.status not in (*working, before.status))
+
+
+def _land(db: Db, bead: Bead) -> None:
+    if bead.type == convoys.TYPE:
+        events.emit(db, "convoy.closed", bead.id)
+    for convoy in convoys.completed_by(db, bead.id):
+        close(db, convoy, "all members closed", force=True)
