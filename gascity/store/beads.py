@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -122,6 +123,29 @@ def get(db: Db, bead_id: str) -> Bead:
     raise NotFoundError(f'no bead "{bead_id}"' + did_you_mean(bead_id, candidates))
 
 
+def require(db: Db, bead_id: str) -> None:
+    """Fail as `get` does, without the cost of reading the bead."""
+    if not db.value("SELECT 1 FROM beads WHERE id = ?", bead_id):
+        get(db, bead_id)
+
+
+def by_id(db: Db, ids: Sequence[str]) -> dict[str, Bead]:
+    """Those of these beads that exist."""
+    pages = (ids[start : start + 500] for start in range(0, len(ids), 500))
+    return {
+        bead.id: bead
+        for page in pages
+        for bead in select(db, f"WHERE id IN ({', '.join('?' * len(page))})", *page)
+    }
+
+
+def child_id(db: Db, parent: str) -> str:
+    """The next of `parent.1`, `parent.2`, ..."""
+    taken = db.column("SELECT id FROM beads WHERE id > ? AND id < ?", f"{parent}.", f"{parent}/")
+    endings = (other[len(parent) + 1 :] for other in taken)
+    return f"{parent}.{max((int(e) for e in endings if e.isdecimal()), default=0) + 1}"
+
+
 def new_ids(db: Db, prefix: str, count: int = 1) -> list[str]:
     """Unused ids, long enough that a slip of the finger seldom names another bead."""
     total = count + (db.value("SELECT max(position) FROM beads") or 0)
@@ -142,14 +166,26 @@ def insert(db: Db, *new: Bead) -> None:
         bead.updated_at = bead.updated_at or db.now
         bead.created_by = bead.created_by or db.actor
         bead.labels = sorted(set(bead.labels))
+    restore(db, *new)
+    for bead in new:
+        announce(db, "bead.created", bead)
+
+
+def restore(db: Db, *new: Bead) -> None:
+    """Store beads exactly as they are, and tell no one."""
     _TABLE.insert(db, *new)
     db.run_many(
         "INSERT INTO metadata VALUES (?, ?, ?)",
         ((b.id, key, json.dumps(value)) for b in new for key, value in b.metadata.items()),
     )
     db.run_many("INSERT INTO labels VALUES (?, ?)", ((b.id, x) for b in new for x in b.labels))
-    for bead in new:
-        announce(db, "bead.created", bead)
+
+
+def delete(db: Db, bead: Bead) -> None:
+    """Remove a bead with all that refers to it, and the record of the run that it is root of."""
+    db.run("DELETE FROM dependencies WHERE target = ?", bead.id)
+    db.run("DELETE FROM beads WHERE id = ?", bead.id)
+    announce(db, "bead.deleted", bead)
 
 
 def update(db: Db, before: Bead, bead: Bead) -> None:

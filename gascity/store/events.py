@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,3 +74,17 @@ def after(db: Db, seq: int, limit: int = 1000, *, payloads: bool = True) -> list
 
 def head(db: Db) -> int:
     return int(db.value("SELECT max(seq) FROM events") or 0)
+
+
+def matching(db: Db, seq: int, types: Sequence[str], since: float, limit: int) -> list[Event]:
+    """Like `after`, for events of these types (or any, if none) that are no older than `since`."""
+    typed = f"AND type IN ({', '.join('?' * len(types))})" if types else ""
+    return TABLE.select(
+        db, f"WHERE seq > ? AND ts + 0 >= ? {typed} ORDER BY seq LIMIT ?", seq, since, *types, limit
+    )
+
+
+def last_before(db: Db, moment: float) -> int:
+    """A sequence number that every event from `moment` on comes after."""
+    first = db.value("SELECT min(seq + 0) FROM events WHERE ts >= ?", moment)
+    return head(db) if first is None else int(first) - 1

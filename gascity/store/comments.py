@@ -1,0 +1,35 @@
+"""Comments on beads, kept as the beads format spells them."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from gascity.store import events
+from gascity.store.database import Db
+
+Comment = dict[str, Any]
+
+
+def add(db: Db, bead: str, text: str, author: str = "") -> Comment:
+    comment = {
+        "id": os.urandom(8).hex(),
+        "issue_id": bead,
+        "author": author or db.actor,
+        "text": text,
+        "created_at": events.timestamp(db.now),
+    }
+    insert(db, bead, [comment])
+    events.emit(db, "comment.added", bead, payload=comment)
+    return comment
+
+
+def insert(db: Db, bead: str, comments: Iterable[Comment]) -> None:
+    db.run_many("INSERT INTO comments (bead, comment) VALUES (?, ?)", ((bead, c) for c in comments))
+
+
+def on(db: Db, bead: str) -> list[Comment]:
+    return db.column("SELECT comment FROM comments WHERE bead = ? ORDER BY position", bead)
+
+
+def count(db: Db, bead: str) -> int:
+    return int(db.value("SELECT count(*) FROM comments WHERE bead = ?", bead))

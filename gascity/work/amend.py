@@ -1,0 +1,59 @@
+"""Changes that someone asks for by a bead's id."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gascity.errors import GasCityError
+from gascity.store import beads, dependencies
+from gascity.store.beads import Bead
+from gascity.store.database import Db
+from gascity.work import claim, edit, links
+
+
+@dataclass(kw_only=True)
+class Amendment:
+    claim: bool = False
+    fields: dict[str, Any] = field(default_factory=dict)
+    """New values for attributes of `Bead`."""
+    extra: dict[str, Any] = field(default_factory=dict)
+    more_notes: str = ""
+    add_labels: Sequence[str] = ()
+    remove_labels: Sequence[str] = ()
+    set_metadata: dict[str, Any] = field(default_factory=dict)
+    unset_metadata: Sequence[str] = ()
+    parent: str | None = None
+
+
+def amend(db: Db, bead_id: str, change: Amendment) -> Bead:
+    if change.claim:
+        claim.claim_bead(db, bead_id)
+    if change.parent is not None:
+        links.reparent(db, bead_id, change.parent)
+    bead = replace(beads.get(db, bead_id), **change.fields)
+    if "close_reason" in change.fields and bead.status != beads.CLOSED:
+        raise GasCityError(f"--reason says why a bead was closed, and {bead_id} is {bead.status}")
+    if change.more_notes:
+        bead.notes = "\n".join(filter(None, [bead.notes, change.more_notes]))
+    bead.extra |= change.extra
+    bead.labels = [x for x in (*bead.labels, *change.add_labels) if x not in change.remove_labels]
+    bead.metadata |= change.set_metadata
+    for key in change.unset_metadata:
+        bead.metadata.pop(key, None)
+    edit.save(db, bead)
+    return bead
+
+
+def close_all(db: Db, ids: Sequence[str], reason: str, *, force: bool = False) -> list[Bead]:
+    """Close beads in an order that lets one of them be another's blocker."""
+    from graphlib import CycleError, TopologicalSorter
+
+    named = dict.fromkeys(ids)
+    waits = {one: [b for b in dependencies.blockers(db, one) if b in named] for one in named}
+    try:
+        order = list(TopologicalSorter(waits).static_order())
+    except CycleError:
+        order = list(named)
+    for bead_id in order:
+        edit.close(db, beads.get(db, bead_id), reason, force=force)
+    return [beads.get(db, bead_id) for bead_id in named]
