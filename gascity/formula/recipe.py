@@ -5,7 +5,7 @@ for packs' scripts, and is never read back.
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +43,8 @@ class Command:
     text: str
     timeout: str = ""
     kind: Literal["command"] = "command"
+    env: dict[str, str] = field(default_factory=dict)
+    """Variables of the loops, expansions and fan-out around it, by name. They hide the run's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +97,9 @@ class Fanout:
     vars: dict[str, str] = field(default_factory=dict)
     sequential: bool = False
     kind: Literal["fanout"] = "fanout"
+    title: str = ""
+    description: str = ""
+    """The title and description of `source`, which the bond's template may quote."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,6 +150,10 @@ class Step:
     scope: str = ""
     """The body of the scope that this step is a member or the teardown of."""
     teardown: bool = False
+    reads: dict[str, str] = field(default_factory=dict)
+    """The steps whose output its text quotes: the id as written there, and the full id."""
+    ref: str = ""
+    """The end of `id`, without the names of the formula and of the steps it is a child of."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,6 +164,8 @@ class Variable:
     enum: tuple[str, ...] = ()
     pattern: str = ""
     type: str = ""
+    required_unless: tuple[str, ...] = ()
+    """Required unless one of these variables has a value."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -176,3 +187,8 @@ class Recipe:
     """Whether the formula follows the v2 contract."""
     root_only: bool = False
     pour: bool = False
+    phase: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    """The formula's own `[metadata]` table."""
+    consulted: tuple[str, ...] = ()
+    """Variables that compiling read, in conditions, ranges and the like."""
