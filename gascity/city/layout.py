@@ -7,6 +7,8 @@ from pathlib import Path
 from gascity.errors import GasCityError
 
 CITY_FILE = "city.toml"
+PACK_FILE = "pack.toml"
+BUILTIN = Path(__file__).parent.with_name("builtin")
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,25 @@ class Layout:
         """The only directory that `gc` and `bd` write to on an agent's behalf."""
         return self.runtime / "store"
 
+    @property
+    def site(self) -> Path:
+        """Settings that hold on this machine only, such as where the rigs are."""
+        return self.runtime / "site.toml"
+
+    @property
+    def worktrees(self) -> Path:
+        """Holds a directory for each rig, and `_city`."""
+        return self.runtime / "worktrees"
+
+    @property
+    def lock(self) -> Path:
+        return self.root / "packs.lock"
+
+    @property
+    def pack_cache(self) -> Path:
+        """In the city because checks and sandboxed agents run `gc` with another home."""
+        return self.runtime / "packs"
+
     def prepare(self) -> None:
         """Make the runtime directory: private to its owner, and ignored by git."""
         if not self.store.is_dir():
@@ -44,9 +65,15 @@ def find_city(named: Path | None = None) -> Layout:
             raise GasCityError(f"{root} is not a city: it has no {CITY_FILE}; run `gc init` there")
         return Layout(root)
     here = Path.cwd()
-    for directory in (here, *here.parents):
-        if (directory / CITY_FILE).is_file():
+    around = [path for path in (here, *here.parents) if (path / CITY_FILE).is_file()]
+    for directory in around:
+        # A worktree of a city that is itself a repository holds a copy of city.toml.
+        if not any(directory.is_relative_to(Layout(outer).runtime) for outer in around):
             return Layout(directory)
+    from gascity.city.registry import city_of_rig
+
+    if registered := city_of_rig(here):
+        return Layout(registered)
     raise GasCityError(
         f"no {CITY_FILE} in {here} or above it; run `gc init`, or name a city with --city"
     )

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from gascity.city.layout import Layout
+from gascity.city.settings import Settings
 from gascity.errors import NotFoundError, did_you_mean
 
 
@@ -20,6 +21,8 @@ class Provider:
     """`model`, `permission_mode` and the like."""
     prices: dict[str, float] = field(default_factory=dict)
     """Dollars per million `input`, `cached` and `output` tokens, for a CLI that reports no cost."""
+    display_name: str = ""
+    instructions_file: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +54,37 @@ class Agent:
     default_sling_formula: str = ""
     suspended: bool = False
     """It, or its rig, is suspended."""
+    problem: str = ""
+    """Why it can be neither slung to nor launched, as a whole message. Empty if it can."""
+    binding: str = ""
+    config_dir: Path | None = None
+    """The pack, or the city, that defines it."""
+    prompt: Path | None = None
+    fragments: tuple[str, ...] = ()
+    """Appended to its prompt, after the city's `global_fragments`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pack:
+    """One layer of definitions: the built-ins, an imported pack, or the city's own directory."""
+
+    name: str
+    binding: str
+    """The outermost import's. Empty for the built-ins, the city itself and `includes`."""
+    directory: Path
+    imported_by: Literal["city", "rig"]
+
+
+@dataclass(frozen=True)
+class IgnoredKey:
+    file: Path
+    key: str
+    known: bool = True
+    """Whether the Go Gas City is known to have this key."""
+
+    @property
+    def message(self) -> str:
+        return f"{self.key} has no effect" + ("" if self.known else ": it is not a known key")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +97,13 @@ class Rig:
     formula_layers: tuple[Path, ...] = ()
     """Lowest priority first, the built-in formulas included."""
     suspended: bool = False
+    packs: tuple[Pack, ...] = ()
+    """Lowest priority first: the built-ins, the city's imports, the city, the rig's imports."""
+    default_branch: str = ""
+    formula_vars: dict[str, str] = field(default_factory=dict)
+    """Values for formulas cooked here, below `--var` and above a formula's defaults."""
+    problem: str = ""
+    """Set if it has no directory on this machine, in which case `path` does not exist."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +119,15 @@ class City:
     """Formulas whose failed steps do not skip their dependents."""
     sources: tuple[Path, ...] = ()
     """Every file and directory whose change, or appearance, could change this configuration."""
+    ignored_keys: tuple[IgnoredKey, ...] = ()
+    global_fragments: tuple[str, ...] = ()
+    timezone: str = ""
+    orders: dict[str, Any] = field(default_factory=dict)
+    """The `[orders]` table, unchecked."""
+    temporal: dict[str, Any] = field(default_factory=dict)
+    """The `[temporal]` table, unchecked."""
+    settings: dict[str, Settings] = field(default_factory=dict, compare=False, repr=False)
+    """What the files set, and which file, by section: `workspace`, `agents.NAME`, ..."""
 
     def agent(self, name: str, rig: str = "") -> Agent:
         """The agent that `name` means to someone in `rig`."""
