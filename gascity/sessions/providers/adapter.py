@@ -90,7 +90,8 @@ class Adapter(ABC):
         """A command for a terminal, which comes up at its prompt without a dialog."""
 
     @abstractmethod
-    def reader(self) -> Reader: ...
+    def reader(self, scratch: Path | None = None) -> Reader:
+        """With the turn's `scratch` it can count tokens that a killed CLI had not yet printed."""
 
     @abstractmethod
     def render(self, line: str) -> str:
@@ -106,8 +107,14 @@ class Adapter(ABC):
 
     @abstractmethod
     def recall(self, scratch: Path) -> Report:
-        """An interactive session's conversation and its usage in all, alive or stopped."""
+        """An interactive session's conversation and all that it has used, earlier starts included.
+
+        The conversation is empty until there is something to resume.
+        """
 
     def spent(self, usage: Usage, earlier: Usage) -> Usage:
-        """A headless turn's own usage, given the sum of its conversation's earlier turns."""
+        """A headless turn's own usage, given the sum of its conversation's earlier turns.
+
+        `earlier.cost` is the sum of those costs that are known.
+        """
         return usage

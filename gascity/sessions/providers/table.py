@@ -3,8 +3,17 @@
 from gascity.city.model import Provider
 from gascity.errors import GasCityError, did_you_mean
 from gascity.sessions.providers.adapter import Adapter
+from gascity.sessions.providers.claude import Claude
+from gascity.sessions.providers.codex import Codex
+from gascity.sessions.providers.gemini import Gemini
+from gascity.sessions.providers.opencode import OpenCode
 
-ADAPTERS: dict[str, Adapter] = {}
+ADAPTERS: dict[str, Adapter] = {
+    "claude": Claude(),
+    "codex": Codex(),
+    "gemini": Gemini(),
+    "opencode": OpenCode(),
+}
 
 
 def adapter_for(provider: Provider) -> Adapter:
