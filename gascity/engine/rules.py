@@ -46,6 +46,8 @@ def _ask(node: Node, last: Sequence[Node]) -> Decision | None:
 
 
 def _retry(node: Node, last: Sequence[Node]) -> Decision | None:
+    if node.result:  # Its next attempt could not be made.
+        return _ask(node, last)
     attempt = next(step for step in last if step.kind is not Kind.RECORD)
     if attempt.result is Result.TRANSIENT:
         return _again(node, attempt.id)

@@ -19,6 +19,8 @@ class Pool:
     cap: int
     isolated: bool = False
     """Its sessions work in their run's worktree."""
+    unpriced: bool = False
+    """Its model's cost cannot be known, so no budget could hold it."""
     suspended: bool = False
 
 

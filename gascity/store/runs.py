@@ -1,6 +1,7 @@
 """The mirror of each run: its steps as the engine sees them, and what it was made from."""
 
 from dataclasses import dataclass, field, fields
+from enum import StrEnum
 from typing import Any
 
 from gascity.engine.node import Halt, Node, Outcome
@@ -12,6 +13,15 @@ from gascity.store.table import Table
 
 UPDATED = "run.updated"
 """The event that asks a run's workflow to look at the store."""
+
+
+class Parked(StrEnum):
+    """Why a step is kept from its pool, until `due` if that is set. Its `reason` says more."""
+
+    NO = ""
+    BACK_OFF = "back-off"
+    LIMIT = "limit"  # A budget, a paused provider or a suspended agent.
+    HELD = "held"  # Its worker left it open on purpose.
 
 
 @dataclass(slots=True, kw_only=True)
@@ -54,8 +64,7 @@ class StepRow(Node):
     hidden: bool = False
     """It has no bead."""
     reason: str = ""
-    parked: str = ""
-    """Why it is kept from its pool, until `due` if that is set."""
+    parked: Parked = Parked.NO
     due: float | None = None
     """When its workflow should have the store look at it again."""
     holder: str = ""
@@ -129,6 +138,16 @@ def held_by(db: Db, session: str) -> list[StepRow]:
     return STEPS.select(db, "WHERE holder = ? AND holder != ''", session)
 
 
+def parked(db: Db, why: Parked) -> list[StepRow]:
+    return STEPS.select(db, "WHERE parked = ? AND parked != '' ORDER BY position", why)
+
+
+def top(db: Db, run: Run) -> Run:
+    while run.parent:
+        run = RUNS.get(db, run.parent)
+    return run
+
+
 def changed(db: Db, run: str, since: int, limit: int) -> list[StepRow]:
     return STEPS.select(
         db, "WHERE run = ? AND revision > ? ORDER BY revision LIMIT ?", run, since, limit
@@ -164,3 +183,15 @@ def report(db: Db, step: StepRow, **changes: object) -> None:
 def stir(db: Db, run: str) -> None:
     """Ask a run's workflow to look, starting it if need be."""
     events.emit(db, UPDATED, run=run)
+
+
+def progress(db: Db, run: str) -> tuple[int, int, int]:
+    """How many of a run's own steps are done, how many there are, and how many steps are active."""
+    own = "owner = '' AND kind NOT IN ('record', 'finalize')"
+    done, total, active = db.rows(
+        f"SELECT count(*) FILTER (WHERE {own} AND state = 'done'), count(*) FILTER (WHERE {own}),"
+        " count(*) FILTER (WHERE state = 'released' AND (pool != '' OR kind = 'item'))"
+        " FROM steps WHERE run = ?",
+        run,
+    )[0]
+    return done, total, active

@@ -39,6 +39,9 @@ class Session:
     pool: str
     mode: Mode
     provider: str = ""
+    base: str = ""
+    prices: dict[str, float] = field(default_factory=dict)
+    """With `base`, what it takes to read its output whatever has become of the configuration."""
     run: str = ""
     step: str = ""
     """The step that it was launched for."""
@@ -68,8 +71,32 @@ def live(db: Db) -> list[Session]:
     return SESSIONS.select(db, "WHERE ended_at IS NULL ORDER BY pool")
 
 
-def live_in(db: Db, pool: str) -> list[Session]:
-    return SESSIONS.select(db, "WHERE ended_at IS NULL AND pool = ?", pool)
+def live_stops(db: Db) -> dict[str, str]:
+    """Each live session's `stop`."""
+    return dict(db.rows("SELECT id, stop FROM sessions WHERE ended_at IS NULL"))
+
+
+def of_run(db: Db, run: str) -> list[Session]:
+    return SESSIONS.select(db, "WHERE run = ?", run)
+
+
+def last_in_lane(db: Db, run: str, lane: str, pool: str) -> Session | None:
+    return SESSIONS.first(
+        db,
+        "WHERE run = ? AND lane = ? AND pool = ? AND conversation != '' ORDER BY started_at DESC",
+        *(run, lane, pool),
+    )
+
+
+def forget_conversation(db: Db, run: str, conversation: str) -> None:
+    sql = "UPDATE sessions SET conversation = '' WHERE run = ? AND conversation = ?"
+    db.run(sql, run, conversation)
+
+
+def claims_of(db: Db, session: str) -> list[tuple[str, str, float]]:
+    """The step, run and time of each of a session's claims, oldest first."""
+    sql = "SELECT step, run, claimed_at FROM claims WHERE session = ? ORDER BY position"
+    return db.rows(sql, session)
 
 
 def of_step(db: Db, step: str) -> list[Session]:

@@ -1,25 +1,16 @@
 """The claim: the one way that a step gets a holder, whether by a launch or by a pull."""
 
-from dataclasses import dataclass
-
 from gascity.engine.dispatch import offered
 from gascity.engine.node import Kind
 from gascity.errors import GasCityError
 from gascity.store import beads, keys, runs, sessions
 from gascity.store.beads import Bead
 from gascity.store.database import Db
-from gascity.store.pools import POOLS
+from gascity.store.pools import OWN, POOLS
 from gascity.store.runs import RUNS, STEPS, StepRow
 from gascity.store.sessions import SESSIONS, Mode, Session
-from gascity.work import demand, edit, halt
-
-
-@dataclass(frozen=True)
-class Refusal:
-    why: str
-    lasting: bool = False
-    """Only a person or the clock can lift it, so the step should wait without an activity."""
-    until: float | None = None
+from gascity.work import demand, edit, halt, limits
+from gascity.work.limits import Refusal
 
 
 def refusal(db: Db, step: StepRow, puller: Session | None = None) -> Refusal | None:
@@ -27,12 +18,19 @@ def refusal(db: Db, step: StepRow, puller: Session | None = None) -> Refusal | N
     run, pool = RUNS.get(db, step.run), POOLS.get(db, step.pool)
     if not halt.is_spared(db, run, step):
         return Refusal("its run is being cancelled")
-    if pool.suspended:
-        return Refusal(f"agent {pool.name} is suspended", lasting=True)
+    if limit := limits.in_force(db, run, pool):
+        return limit
+    # A turn's cost is known only when it ends, so under a budget each step waits for that.
+    counted = pool.name not in OWN and limits.dollars_left(db, run) is not None
+    if counted and puller and puller.mode is Mode.HEADLESS:
+        return Refusal("under a budget, a model takes one step per turn")
     others = [s for s in sessions.live(db) if puller is None or s.id != puller.id]
     for other in others:
         if other.stop and other.run == run.id:
             return Refusal(f"session {other.id} has yet to end")
+        ending = counted and other.mode is Mode.HEADLESS and other.run == run.id
+        if ending and not runs.held_by(db, other.id):
+            return Refusal(f"the cost of session {other.id} is not in yet")
         if step.lane and (other.run, other.pool, other.lane) == (run.id, pool.name, step.lane):
             return Refusal(f"session {other.id} has its continuation group")
     if puller is None:

@@ -8,7 +8,7 @@ from gascity.engine.node import Halt, Kind, Outcome, Result, State
 from gascity.store import beads, dependencies, keys, pools, runs
 from gascity.store.beads import Bead
 from gascity.store.database import Db
-from gascity.store.runs import RUNS, SNAPSHOTS, STEPS, Run, Snapshot, StepRow
+from gascity.store.runs import RUNS, SNAPSHOTS, STEPS, Parked, Run, Snapshot, StepRow
 from gascity.store.sessions import SESSIONS
 
 
@@ -100,7 +100,7 @@ def restart(db: Db, run: Run, steps: list[StepRow]) -> None:
             blocks=False,
             result=Result.NONE,
             reason="",
-            parked="",
+            parked=Parked.NO,
             due=None,
             holder="",
             crashes=0,
@@ -112,11 +112,11 @@ def restart(db: Db, run: Run, steps: list[StepRow]) -> None:
     runs.stir(db, run.id)
 
 
-def park(db: Db, step: StepRow, why: str, until: float | None = None) -> None:
+def park(db: Db, step: StepRow, why: Parked, reason: str, until: float | None = None) -> None:
     """Keep a step from its pool, so that it waits without an activity."""
-    runs.report(db, step, parked=why, due=until, pool="")
+    runs.report(db, step, parked=why, reason=reason, due=until, pool="")
 
 
 def unpark(db: Db, step: StepRow) -> None:
-    STEPS.update(db, step, parked="", due=None)
+    STEPS.update(db, step, parked=Parked.NO, reason="", due=None)
     runs.report(db, step, pool=step_pool(db, step))

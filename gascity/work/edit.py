@@ -9,7 +9,7 @@ from gascity.errors import GasCityError, did_you_mean
 from gascity.store import beads, convoys, dependencies, events, keys, pools, runs
 from gascity.store.beads import CLOSED, Bead
 from gascity.store.database import Db
-from gascity.store.runs import RUNS, STEPS, Run, StepRow
+from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
 from gascity.store.sessions import SESSIONS
 from gascity.work import closing, demand, halt, routing
 
@@ -43,7 +43,7 @@ def save(db: Db, bead: Bead, *, force: bool = False) -> None:
 
     if step and closes and step.state is not State.DONE:
         result, reason = closing.result_of(db, step, bead)
-        runs.report(db, step, result=result, reason=reason, holder="", parked="", due=None)
+        runs.report(db, step, result=result, reason=reason, holder="", parked=Parked.NO, due=None)
     elif step and step.holder and _let_go(before, bead):
         runs.report(db, step, holder="")
     if run and closes:

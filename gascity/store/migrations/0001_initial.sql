@@ -84,6 +84,7 @@ CREATE TABLE runs (
     ended_at REAL
 );
 CREATE INDEX runs_by_age ON runs (created_at);
+CREATE INDEX runs_by_end ON runs (ended_at);
 CREATE INDEX runs_untidy ON runs (outcome) WHERE NOT tidy;
 CREATE INDEX runs_by_parent ON runs (parent) WHERE parent != '';
 
@@ -138,6 +139,7 @@ CREATE TABLE steps (
 CREATE INDEX steps_by_revision ON steps (run, revision);
 CREATE INDEX steps_by_owner ON steps (owner, round) WHERE owner != '';
 CREATE INDEX steps_due ON steps (run, due) WHERE due > 0;
+CREATE INDEX steps_parked ON steps (parked) WHERE parked != '';
 CREATE INDEX steps_by_holder ON steps (holder) WHERE holder != '';
 CREATE INDEX steps_released ON steps (pool, priority, position) WHERE state = 'released';
 
@@ -152,6 +154,7 @@ CREATE TABLE pools (
     provider TEXT NOT NULL,
     cap INTEGER NOT NULL,
     isolated BOOLEAN NOT NULL,
+    unpriced BOOLEAN NOT NULL,
     suspended BOOLEAN NOT NULL
 );
 
@@ -161,6 +164,8 @@ CREATE TABLE sessions (
     pool TEXT NOT NULL,
     mode TEXT NOT NULL,
     provider TEXT NOT NULL,
+    base TEXT NOT NULL,
+    prices JSON NOT NULL,
     run TEXT NOT NULL,
     step TEXT NOT NULL,
     round INTEGER NOT NULL,
@@ -181,7 +186,7 @@ CREATE INDEX sessions_live ON sessions (pool) WHERE ended_at IS NULL;
 CREATE INDEX sessions_by_name ON sessions (name, started_at);
 CREATE INDEX sessions_by_run ON sessions (run, lane, started_at);
 
--- Each time that a session took a step, and what it spent there.
+-- Each time that a session took a step.
 CREATE TABLE claims (
     position INTEGER PRIMARY KEY,
     session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
@@ -191,3 +196,22 @@ CREATE TABLE claims (
 );
 CREATE INDEX claims_by_session ON claims (session);
 CREATE INDEX claims_by_step ON claims (step);
+
+-- What models used. It outlives the runs and sessions that it names.
+CREATE TABLE spending (
+    session TEXT NOT NULL,
+    pool TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    step TEXT NOT NULL,
+    run TEXT NOT NULL,
+    top_run TEXT NOT NULL,  -- The run whose budget it counts against.
+    input INTEGER NOT NULL,
+    cached INTEGER NOT NULL,
+    output INTEGER NOT NULL,
+    cost REAL,  -- Dollars; NULL if unknown.
+    at REAL NOT NULL
+);
+CREATE INDEX spending_by_time ON spending (at);
+CREATE INDEX spending_by_run ON spending (run);
+CREATE INDEX spending_by_top_run ON spending (top_run);
+CREATE INDEX spending_by_conversation ON spending (conversation);

@@ -1,0 +1,22 @@
+"""The local activity through which a workflow reads and writes its run."""
+
+import asyncio
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+
+from activities import names
+from gascity.store.database import Store
+from gascity.work.mirror import Look, Page, exchange
+
+
+class Mirror:
+    def __init__(self, store: Store, identity: str) -> None:
+        self._store = store
+        self._identity = identity
+
+    @activity.defn(name="mirror")
+    async def look(self, look: Look) -> Page:
+        if activity.info().workflow_id != names.workflow_id(self._identity, look.run):
+            raise ApplicationError("this is not that run's workflow", non_retryable=True)
+        return await asyncio.to_thread(exchange, self._store, look)

@@ -1,0 +1,17 @@
+"""What a city's workflows and task queues are called, so that cities can share a namespace."""
+
+
+def workflow_id(identity: str, run: str) -> str:
+    return f"{run}@{identity}"
+
+
+def run_queue(identity: str) -> str:
+    return f"gc-{identity}"
+
+
+def pool_queue(run_queue: str, pool: str) -> str:
+    return f"{run_queue}:{pool}"
+
+
+def pool_of(pool_queue: str) -> str:
+    return pool_queue.partition(":")[2]

@@ -1,0 +1,89 @@
+"""The activity that lasts as long as a step is on offer to a pool.
+
+Its cancellation stops nothing but the waiting. That looks the same after a suspend as after a
+user's cancel, so sessions are stopped through the store.
+"""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from temporalio import activity
+
+from activities import names
+from gascity.city.model import City
+from gascity.store.database import Store
+from gascity.work.attend import Standing, attend, standing
+
+HEARTBEAT = 10.0
+
+
+@dataclass(eq=False)
+class _Watch:
+    standing: Standing = Standing.QUEUED
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Steps:
+    def __init__(self, store: Store, city: Callable[[], City]) -> None:
+        self._store = store
+        self._city = city
+        self._watches: dict[str, set[_Watch]] = {}
+        self._launches: set[asyncio.Future[Standing]] = set()
+        self._closed = False
+
+    @activity.defn(name="step")
+    async def step(self, step_id: str) -> None:
+        pool = names.pool_of(activity.info().task_queue)
+        watch = _Watch()
+        self._watches.setdefault(step_id, set()).add(watch)
+        beating = asyncio.create_task(self._beat(watch))
+        try:
+            while True:
+                watch.changed.clear()
+                watch.standing = await self._advance(step_id, pool)
+                if watch.standing is Standing.OVER:
+                    return
+                await watch.changed.wait()
+        finally:
+            beating.cancel()
+            self._watches[step_id].discard(watch)
+            if not self._watches[step_id]:
+                del self._watches[step_id]
+
+    def wake(self, step_id: str) -> bool:
+        """Tell a step's activity to look again. False if it has none here."""
+        for watch in self._watches.get(step_id, ()):
+            watch.changed.set()
+        return step_id in self._watches
+
+    def wake_queued(self) -> None:
+        for watches in self._watches.values():
+            for watch in watches:
+                if watch.standing is Standing.QUEUED:
+                    watch.changed.set()
+
+    async def close(self) -> None:
+        """Launch nothing more, and wait for the launches under way."""
+        self._closed = True
+        with suppress(Exception):
+            await asyncio.gather(*self._launches)
+
+    async def _advance(self, step_id: str, pool: str) -> Standing:
+        with self._store.read() as db:
+            now = standing(db, step_id, pool)
+        if now is not Standing.QUEUED or self._closed:
+            return now
+        launch = asyncio.ensure_future(
+            asyncio.to_thread(lambda: attend(self._city(), self._store, step_id, pool))
+        )
+        self._launches.add(launch)
+        launch.add_done_callback(self._launches.discard)
+        return await asyncio.shield(launch)
+
+    async def _beat(self, watch: _Watch) -> None:
+        while True:
+            await asyncio.sleep(HEARTBEAT)
+            activity.heartbeat()
+            watch.changed.set()

@@ -1,0 +1,53 @@
+from collections import Counter
+from dataclasses import asdict
+
+from gascity.cli import place
+from gascity.cli.output import JsonFlag, command_app, print_result, print_table, say
+from gascity.errors import GasCityError
+from gascity.orchestrator import control
+from gascity.store import pools, runs, sessions
+from gascity.work.attention import Concern, concerns
+
+app = command_app()
+
+
+@app.command()
+def status(as_json: JsonFlag = False) -> None:
+    """Show what needs you, and what the city is doing.
+
+    Example: gc status --json
+    """
+    layout = place.layout()
+    holder, endpoint = control.Seat(layout).holder(), control.server_of(layout).endpoint()
+    with place.reading() as db:
+        needs_user, open_runs = concerns(db), len(runs.open_ids(db))
+        active = Counter(session.pool for session in sessions.live(db))
+        caps = {pool.name: pool.cap for pool in pools.every(db) if pool.name not in pools.OWN}
+    name = layout.root.name
+    try:
+        city = place.city()
+        name, caps = city.name, {a.name: a.max_active_sessions for a in city.agents.values()}
+    except GasCityError as error:
+        needs_user.insert(0, Concern("config", "", f"the configuration is broken: {error}"))
+
+    if as_json:
+        print_result(
+            city_name=name,
+            city_path=str(layout.root),
+            running=holder is not None,
+            orchestrator={"pid": holder and holder[0], "state": holder[1] if holder else "stopped"},
+            temporal=asdict(endpoint)
+            if endpoint
+            else dict.fromkeys(("pid", "address", "namespace", "ui_url")),
+            attention=[asdict(concern) for concern in needs_user],
+            open_runs=open_runs,
+            agents=[{"name": n, "sessions": active[n], "max": cap} for n, cap in caps.items()],
+        )
+        return
+    say(f"{name}  {layout.root}")
+    if needs_user:
+        say("\nNeeds you:\n" + "\n".join(f"  - {concern.message}" for concern in needs_user) + "\n")
+    say(f"  Orchestrator: {f'running (pid {holder[0]})' if holder else 'stopped'}")
+    say(f"  Temporal UI:  {endpoint.ui_url if endpoint else 'stopped'}")
+    say(f"  Open runs:    {open_runs}\n")
+    print_table(["AGENT", "SESSIONS"], ([n, f"{active[n]} of {cap}"] for n, cap in caps.items()))

@@ -1,0 +1,34 @@
+"""The orchestrator's process."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+
+from gascity.city.layout import Layout
+from gascity.errors import GasCityError
+from gascity.orchestrator import control
+
+
+def main(layout: Layout) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    layout.prepare()
+    seat = control.Seat(layout)
+    if not seat.take():
+        raise GasCityError("the city is running already")
+    control.server_of(layout).launch()
+
+    # Imported while the server comes up.
+    import asyncio
+
+    from gascity.orchestrator.service import serve
+
+    asyncio.run(serve(layout, seat))
+
+
+if __name__ == "__main__":
+    try:
+        main(Layout(Path(sys.argv[1])))
+    except (GasCityError, OSError) as error:
+        print(error, file=sys.stderr, flush=True)
+        os._exit(1)

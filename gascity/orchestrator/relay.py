@@ -1,0 +1,112 @@
+"""Follows the event log, and tells workflows, activities and the keeper what concerns them."""
+
+import asyncio
+import logging
+from contextlib import aclosing
+
+from temporalio.client import Client
+from temporalio.service import RPCError
+
+from activities import names
+from activities.step import Steps
+from gascity.orchestrator.keeper import Keeper
+from gascity.orchestrator.wakeups import commits
+from gascity.orchestrator.workers import Workers
+from gascity.store import events, runs
+from gascity.store.database import Store
+from gascity.store.events import Event
+from gascity.store.runs import RUNS
+from gascity.work.publish import CONFIGURED
+from workflows.run import RunWorkflow
+
+SENDERS = 8
+
+log = logging.getLogger(__name__)
+
+
+class Relay:
+    def __init__(
+        self,
+        client: Client,
+        store: Store,
+        identity: str,
+        steps: Steps,
+        keeper: Keeper,
+        workers: Workers,
+    ) -> None:
+        self._client, self._store, self._identity = client, store, identity
+        self._steps, self._keeper, self._workers = steps, keeper, workers
+        # What happened before now needs no replay: every open run is told to look, which also
+        # starts its workflow again if Temporal has lost it.
+        with store.read() as db:
+            self._cursor = events.head(db)
+            self._inherited = set(runs.open_ids(db))
+        self._unsent: set[str] = set()
+        self._queue: asyncio.Queue[str] = asyncio.Queue()
+        for run in self._inherited:
+            self.stir(run)
+
+    def stir(self, run: str) -> None:
+        """Have a run's workflow look at the store, starting it if it is missing."""
+        if run not in self._unsent:
+            self._unsent.add(run)
+            self._queue.put_nowait(run)
+
+    async def follow(self) -> None:
+        async with aclosing(commits(self._store)) as wakeups:
+            async for _ in wakeups:
+                while batch := self._read():
+                    self._relay(batch)
+                    self._cursor = batch[-1].seq
+                    await asyncio.sleep(0)
+
+    def _read(self) -> list[Event]:
+        with self._store.read() as db:
+            return events.after(db, self._cursor, payloads=False)
+
+    def _relay(self, batch: list[Event]) -> None:
+        for event in batch:
+            # A step's activity returns when the step changes, and that wakes its workflow.
+            if event.type == runs.UPDATED and not self._steps.wake(event.subject):
+                self.stir(event.run_id)
+        types = {event.type for event in batch}
+        if CONFIGURED in types:
+            self._workers.adjust()
+        if any(name.startswith(("session.", "check.", "command.", "city.")) for name in types):
+            self._keeper.muster()
+            self._steps.wake_queued()
+        if "run.ended" in types:
+            self._keeper.tidy_soon()
+
+    async def deliver(self) -> None:
+        async with asyncio.TaskGroup() as senders:
+            for _ in range(SENDERS):
+                senders.create_task(self._send())
+
+    async def _send(self) -> None:
+        while True:
+            run = await self._queue.get()
+            self._unsent.discard(run)
+            try:
+                await self._signal(run)
+            except BaseException as error:
+                self.stir(run)
+                if not isinstance(error, RPCError):
+                    raise
+                log.warning("could not reach the workflow of %s: %s", run, error)
+                await asyncio.sleep(1)
+
+    async def _signal(self, run_id: str) -> None:
+        with self._store.read() as db:
+            run = RUNS.find(db, run_id)
+        if run is None or run.outcome:
+            return
+        await self._client.start_workflow(
+            RunWorkflow.run,
+            run.id,
+            id=names.workflow_id(self._identity, run.id),
+            task_queue=names.run_queue(self._identity),
+            static_summary=run.formula or run.id,
+            start_signal="restarted" if run.id in self._inherited else "look",
+        )
+        self._inherited.discard(run.id)

@@ -1,0 +1,109 @@
+"""The city's own Temporal server. Like a session, it is detached, and adopted if it is alive."""
+
+import json
+import os
+import socket
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from gascity.errors import GasCityError
+from gascity.files import replace_text
+from gascity.sessions.process import Process, tail
+
+HOST = "127.0.0.1"
+NAMESPACE = "default"
+PATIENCE = 60
+
+# The store is the record, so Temporal's database need not wait for the disk.
+PRAGMAS = ("journal_mode=WAL", "synchronous=NORMAL")
+SETTINGS: dict[str, object] = {
+    # By default the server hands out a workflow's tasks at most 20 times a second.
+    "history.transferProcessorMaxPollRPS": 1000,
+    "history.transferProcessorMaxPollHostRPS": 5000,
+    "matching.numTaskqueueReadPartitions": 1,
+    "matching.numTaskqueueWritePartitions": 1,
+    # Its HTTP API would take a cross-origin POST from any web page. The UI does not use it.
+    "frontend.httpAllowedHosts": ["none.invalid"],
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    pid: int
+    address: str
+    namespace: str
+    ui_url: str
+
+
+class Server:
+    def __init__(self, directory: Path) -> None:
+        self.process = Process(directory)
+        self._ports = directory / "ports.json"
+
+    def endpoint(self) -> Endpoint | None:
+        """None unless it is running."""
+        pid = self.process.pid()
+        if pid is None or not self.process.alive():
+            return None
+        grpc, ui = json.loads(self._ports.read_text())
+        return Endpoint(pid, f"{HOST}:{grpc}", NAMESPACE, f"http://{HOST}:{ui}")
+
+    def launch(self) -> None:
+        """Start it unless it is alive, on the ports that it had before if they are free."""
+        from gascity.orchestrator.binary import temporal_binary
+
+        if self.process.alive():
+            return
+        binary = temporal_binary()
+        self.process.reserve()
+        try:
+            ports = free_ports(
+                json.loads(self._ports.read_text()) if self._ports.exists() else [0, 0]
+            )
+            replace_text(self._ports, json.dumps(ports))
+            argv = [str(binary), "server", "start-dev", "--db-filename", "temporal.db"]
+            argv += ["--ip", HOST, "--port", str(ports[0]), "--ui-port", str(ports[1])]
+            argv += ["--log-level", "error", "--disable-config-file"]
+            argv += [f"--sqlite-pragma={pragma}" for pragma in PRAGMAS]
+            argv += [f"--dynamic-config-value={k}={json.dumps(v)}" for k, v in SETTINGS.items()]
+            env = {"PATH": os.defpath, "HOME": str(self.process.directory)}
+            self.process.spawn(argv, env, self.process.directory, record_exit=False)
+        finally:
+            self.process.let_go()
+
+    def ready(self) -> Endpoint:
+        """Wait until it serves. Another process can take a port first, so it gets further tries."""
+        for _ in range(3):
+            self.launch()
+            deadline = time.monotonic() + PATIENCE
+            while self.process.alive() and time.monotonic() < deadline:
+                if "Temporal Server:" in tail(self.process.stdout, 4096) and (
+                    up := self.endpoint()
+                ):
+                    return up
+                time.sleep(0.01)
+            self.stop()
+        raise GasCityError(
+            f"the Temporal server did not start: {tail(self.process.stderr, 600).strip()}"
+        )
+
+    def stop(self) -> None:
+        from gascity.sessions import trees
+
+        trees.end([self.process], grace=0)
+
+
+def free_ports(preferred: list[int]) -> list[int]:
+    ports = []
+    with ExitStack() as held:
+        for port in preferred:
+            probe = held.enter_context(socket.socket())
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            with suppress(OSError):
+                probe.bind((HOST, port))
+            if not probe.getsockname()[1]:
+                probe.bind((HOST, 0))
+            ports.append(probe.getsockname()[1])
+    return ports

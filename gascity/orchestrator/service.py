@@ -1,0 +1,97 @@
+"""Puts the orchestrator's parts together, and keeps them going until it is told to stop."""
+
+import asyncio
+import logging
+import os
+import resource
+import signal
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NoReturn
+
+from temporalio.client import Client
+from temporalio.contrib.pydantic import pydantic_data_converter
+
+from activities.step import Steps
+from gascity.city.layout import Layout
+from gascity.errors import GasCityError
+from gascity.orchestrator import control
+from gascity.orchestrator.configuration import Configuration
+from gascity.orchestrator.keeper import Keeper
+from gascity.orchestrator.relay import Relay
+from gascity.orchestrator.shutdown import wind_down
+from gascity.orchestrator.wakeups import ended
+from gascity.orchestrator.workers import Workers
+from gascity.sessions.environment import install_commands
+from gascity.store import events, settings
+from gascity.work.access import open_store
+
+log = logging.getLogger(__name__)
+
+
+async def serve(layout: Layout, seat: control.Seat) -> NoReturn:
+    loop = asyncio.get_running_loop()
+    loop.set_default_executor(ThreadPoolExecutor(64))
+    _allow_many_files()
+    store, server = open_store(layout), control.server_of(layout)
+    install_commands(layout)
+    try:
+        configuration = Configuration(layout, store)
+        endpoint = await asyncio.to_thread(server.ready)
+    except GasCityError:
+        server.stop()
+        raise
+    client = await Client.connect(
+        endpoint.address, namespace=endpoint.namespace, data_converter=pydantic_data_converter
+    )
+    with store.write() as db:
+        identity = settings.identity(db)
+        events.emit(db, "controller.started")
+
+    steps = Steps(store, configuration.current)
+    workers = Workers(client, store, identity, steps)
+    keeper = Keeper(layout, store, configuration.last_good)
+    relay = Relay(client, store, identity, steps, keeper, workers)
+    workers.adjust()
+    duties = [relay.follow, relay.deliver, keeper.patrol, configuration.watch]
+    tasks = [asyncio.create_task(_persist(duty)) for duty in duties]
+
+    signals: asyncio.Queue[int] = asyncio.Queue()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, control.STEP_ASIDE):
+        loop.add_signal_handler(number, signals.put_nowait, number)
+    told = asyncio.create_task(signals.get())
+    seat.announce(control.READY)
+    log.info("ready; Temporal UI at %s", endpoint.ui_url)
+    lost = map(asyncio.create_task, (ended(server.process), workers.failed.wait()))
+    await asyncio.wait([told, *lost], return_when=asyncio.FIRST_COMPLETED)
+
+    # Nothing is kept in memory, so there is nothing to drain; and workers would wait on a server
+    # that may be gone.
+    seat.announce(control.STARTING)
+    await steps.close()
+    for task in tasks:
+        task.cancel()
+    if not told.done():
+        log.warning("lost the Temporal server or a worker; starting over")
+        argv = control.command(layout)
+        os.execv(argv[0], argv)
+    if told.result() != control.STEP_ASIDE:
+        await asyncio.to_thread(wind_down, layout)
+    os._exit(0)
+
+
+async def _persist(duty: Callable[[], Awaitable[None]]) -> None:
+    """A full disk or a locked store must not end a duty for good."""
+    while True:
+        try:
+            await duty()
+        except Exception:
+            log.exception("%s failed; trying again", duty.__qualname__)
+            await asyncio.sleep(1)
+
+
+def _allow_many_files() -> None:
+    """Each live session takes a descriptor."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 8192 if hard == resource.RLIM_INFINITY else min(hard, 8192)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

@@ -1,0 +1,38 @@
+"""Waiting, without polling, for the store to change or a process to end."""
+
+import asyncio
+import os
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+
+from gascity.sessions.process import Process
+from gascity.store.bell import SAFETY_POLL, Listener
+from gascity.store.database import Store
+
+
+async def commits(store: Store) -> AsyncGenerator[None]:
+    """Yields at once, after each commit to the store, and now and then besides."""
+    with Listener(store.directory) as listener:
+        while True:
+            listener.clear()
+            yield
+            await _readable(listener.fd)
+
+
+async def ended(process: Process) -> None:
+    while (fd := process.watch()) is not None:
+        try:
+            await _readable(fd)
+        finally:
+            os.close(fd)
+
+
+async def _readable(fd: int) -> None:
+    loop, event = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(fd, event.set)
+    try:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SAFETY_POLL):
+                await event.wait()
+    finally:
+        loop.remove_reader(fd)

@@ -1,0 +1,66 @@
+"""One Temporal worker for the city's runs, and one for each pool."""
+
+import asyncio
+import logging
+from datetime import timedelta
+
+from temporalio.client import Client
+from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
+
+from activities import names
+from activities.mirror import Mirror
+from activities.step import Steps
+from gascity.store import pools
+from gascity.store.database import Store
+from workflows.run import RunWorkflow
+
+log = logging.getLogger(__name__)
+
+
+class Workers:
+    def __init__(self, client: Client, store: Store, identity: str, steps: Steps) -> None:
+        self._client, self._store, self._steps = client, store, steps
+        self._queue = names.run_queue(identity)
+        self._pools: dict[str, tuple[int, Worker]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.failed = asyncio.Event()
+        runs = Worker(
+            client,
+            task_queue=self._queue,
+            workflows=[RunWorkflow],
+            activities=[Mirror(store, identity).look],
+            no_remote_activities=True,  # Only our own workflow's code may write decisions.
+            workflow_runner=UnsandboxedWorkflowRunner(),
+            sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+        )
+        self._keep(asyncio.create_task(runs.run()))
+
+    def adjust(self) -> None:
+        """Give each pool a worker with as many slots as it may have sessions."""
+        with self._store.read() as db:
+            caps = {pool.name: max(pool.cap, 1) for pool in pools.every(db)}
+        for name, (cap, worker) in list(self._pools.items()):
+            if caps.get(name) != cap:
+                del self._pools[name]
+                self._keep(asyncio.create_task(worker.shutdown()))
+        for name in caps.keys() - self._pools.keys():
+            worker = Worker(
+                self._client,
+                task_queue=names.pool_queue(self._queue, name),
+                activities=[self._steps.step],
+                max_concurrent_activities=caps[name],
+                activity_task_poller_behavior=PollerBehaviorSimpleMaximum(min(caps[name], 2)),
+                build_id=f"{name}-{caps[name]}",
+            )
+            self._pools[name] = caps[name], worker
+            self._keep(asyncio.create_task(worker.run()))
+
+    def _keep(self, task: asyncio.Task[None]) -> None:
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and task.exception():
+            log.error("a worker failed", exc_info=task.exception())
+            self.failed.set()

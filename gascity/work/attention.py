@@ -1,0 +1,60 @@
+"""What is waiting for the user."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from gascity.store import runs
+from gascity.store.database import Db
+from gascity.store.runs import RUNS, Parked
+from gascity.work import limits
+
+RECENT = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Concern:
+    kind: str
+    subject: str
+    message: str
+
+
+def _paused_providers(db: Db) -> Iterator[Concern]:
+    for provider, pause in limits.pauses(db).items():
+        yield Concern("rate_limit" if pause.until else "login", provider, pause.why)
+
+
+def _limits(db: Db) -> Iterator[Concern]:
+    told = {pause.why for pause in limits.pauses(db).values()}
+    if daily := limits.daily_budget_spent(db):
+        told.add(daily.why)
+        yield Concern("budget", "city", daily.why)
+    for step in runs.parked(db, Parked.LIMIT):
+        if step.reason not in told and not step.due:
+            told.add(step.reason)
+            yield Concern("limit", step.run, step.reason)
+
+
+def _held_steps(db: Db) -> Iterator[Concern]:
+    for step in runs.parked(db, Parked.HELD):
+        advice = f"close {step.id}, or offer it again with `gc run resume {step.run}`"
+        yield Concern("held", step.id, f"run {step.run} is on hold: {step.reason}; {advice}")
+
+
+def _failed_runs(db: Db) -> Iterator[Concern]:
+    recent = (
+        "WHERE ended_at > ? AND outcome = 'fail' AND parent = '' ORDER BY ended_at DESC LIMIT 10"
+    )
+    for run in RUNS.select(db, recent, db.now - RECENT):
+        yield Concern("failed_run", run.id, f"run {run.id} failed: {run.reason}")
+
+
+SOURCES: list[Callable[[Db], Iterator[Concern]]] = [
+    _paused_providers,
+    _limits,
+    _held_steps,
+    _failed_runs,
+]
+
+
+def concerns(db: Db) -> list[Concern]:
+    return [concern for source in SOURCES for concern in source(db)]

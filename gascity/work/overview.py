@@ -1,0 +1,151 @@
+"""How runs and their steps stand, for people and for `--json`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from gascity.engine.node import Kind, State
+from gascity.store import beads, events, runs, sessions, spending
+from gascity.store.database import Db
+from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
+from gascity.store.spending import Total
+
+UNREMARKABLE = (Kind.RECORD, Kind.FINALIZE)
+
+
+@dataclass(frozen=True)
+class StepView:
+    id: str
+    label: str
+    title: str
+    kind: Kind
+    state: str
+    attempt: int
+    agent: str
+    session: str
+    seconds: float | None
+    reason: str
+    spent: Total | None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "step": self.label,
+            "title": self.title,
+            "kind": self.kind,
+            "state": self.state,
+            "attempt": self.attempt,
+            "agent": self.agent,
+            "session": self.session,
+            "seconds": self.seconds,
+            "reason": self.reason,
+            "usage": self.spent and self.spent.as_json(),
+        }
+
+
+@dataclass(frozen=True)
+class RunView:
+    run: Run
+    title: str
+    state: str
+    seconds: float
+    done: int
+    total: int
+    spent: Total | None
+
+    def as_json(self) -> dict[str, Any]:
+        run = self.run
+        return {
+            "id": run.id,
+            "formula": run.formula,
+            "title": self.title,
+            "rig": run.rig,
+            "target": run.target,
+            "parent": run.parent,
+            "state": self.state,
+            "outcome": run.outcome,
+            "reason": run.reason,
+            "progress": {"done": self.done, "total": self.total},
+            "created_at": events.timestamp(run.created_at),
+            "ended_at": run.ended_at and events.timestamp(run.ended_at),
+            "budget_usd": run.budget,
+            "usage": self.spent and self.spent.as_json(),
+        }
+
+
+def step_state(step: StepRow) -> str:
+    if step.outcome:
+        return step.outcome
+    if step.holder or step.result:
+        return "running"
+    if step.parked:
+        return {Parked.HELD: "held", Parked.LIMIT: "paused"}.get(step.parked, "queued")
+    if step.state is State.RELEASED and step.kind in (Kind.WORK, Kind.CHECK):
+        return "queued" if step.pool else "ready"
+    return "waiting"
+
+
+def view_step(db: Db, step: StepRow, spent: Total | None = None) -> StepView:
+    worked = sessions.of_step(db, step.id) if step.released_at else []
+    start = worked[0].started_at if worked else None
+    return StepView(
+        id=step.id,
+        label=step.label,
+        title="" if step.hidden else beads.get(db, step.id).title,
+        kind=step.kind,
+        state=step_state(step),
+        attempt=step.rounds or step.round or 1,
+        agent=worked[-1].pool if worked else step.pool,
+        session=worked[-1].id if worked else "",
+        seconds=start and (step.ended_at or db.now) - max(start, step.released_at or 0),
+        reason=step.reason,
+        spent=spent,
+    )
+
+
+def view_steps(db: Db, run: Run) -> list[StepView]:
+    """In the recipe's order, with each control's later rounds just before it."""
+    rows = [step for step in runs.steps_of(db, run.id) if step.kind not in UNREMARKABLE]
+    inside: dict[str, list[StepRow]] = {}
+    for row in rows:
+        inside.setdefault(row.owner, []).append(row)
+
+    def under(owner: str) -> Iterator[StepRow]:
+        for row in inside.get(owner, ()):
+            yield from under(row.id)
+            yield row
+
+    spent = spending.by_step(db, run.id)
+    return [view_step(db, row, spent.get(row.id)) for row in under("")]
+
+
+def view_run(db: Db, run: Run) -> RunView:
+    done, total, held = runs.progress(db, run.id)
+    state: str = run.outcome or ("canceling" if run.halt else "running" if run.target else "cooked")
+    if state == "running" and not held:
+        state = "waiting"
+    seconds = (run.ended_at or db.now) - run.created_at
+    title = beads.get(db, run.id).title
+    return RunView(run, title, state, seconds, done, total, spending.of_run(db, run.id))
+
+
+def recent_runs(db: Db, rig: str | None, limit: int) -> list[RunView]:
+    """Newest first. A drain's items are shown with the run that they belong to."""
+    found = RUNS.select(
+        db,
+        "WHERE parent = '' AND rig = coalesce(?, rig) ORDER BY created_at DESC LIMIT ?",
+        rig,
+        limit or 1 << 62,
+    )
+    return [view_run(db, run) for run in found]
+
+
+def steps_touched(db: Db, run: Run, since: int | None) -> list[StepRow]:
+    """The steps of a run that events after `since` speak of; all of them if that is None."""
+    order = "ORDER BY ended_at IS NULL, ended_at, position"
+    if since is None:
+        found = STEPS.select(db, f"WHERE run = ? {order}", run.id)
+    else:
+        spoken_of = "SELECT subject FROM events WHERE seq > ? AND run_id = ?"
+        found = STEPS.select(db, f"WHERE id IN ({spoken_of}) {order}", since, run.id)
+    return [step for step in found if step.kind not in UNREMARKABLE]

@@ -1,0 +1,46 @@
+"""Copies into the store what routing and claiming need of the configuration."""
+
+from gascity.city.model import Agent, City
+from gascity.store import beads, events, keys, pools, settings
+from gascity.store.database import Db
+from gascity.store.pools import Pool
+from gascity.work import demand, limits, workspace
+
+CONFIGURED = "city.configured"
+OWN_POOL_SIZE = 8
+NO_COST_REPORTED = ("codex", "gemini")
+
+
+def publish(db: Db, city: City) -> None:
+    wanted = [_pool(city, agent) for agent in city.agents.values()]
+    wanted += [Pool(name=name, cap=OWN_POOL_SIZE) for name in pools.OWN]
+    wanted.sort(key=lambda pool: pool.name)
+    stored = pools.every(db)
+    if wanted == stored and settings.get(db, limits.DAILY_BUDGET) == city.daily_budget:
+        return
+    pools.replace(db, wanted)
+    settings.put(db, limits.DAILY_BUDGET, city.daily_budget)
+    events.emit(db, CONFIGURED)
+    if [pool.name for pool in wanted] != [pool.name for pool in stored]:
+        addressed = beads.select(
+            db,
+            "WHERE status != 'closed' AND (assignee != ''"
+            " OR EXISTS (SELECT 1 FROM metadata WHERE bead = id AND key = ?))",
+            keys.ROUTED_TO,
+        )
+        for bead in addressed:
+            demand.refresh(db, bead)
+    limits.reconsider(db)
+
+
+def _pool(city: City, agent: Agent) -> Pool:
+    provider = None if agent.start_command else agent.provider
+    return Pool(
+        name=agent.name,
+        rig=agent.rig,
+        provider=provider.name if provider else "",
+        cap=1 if agent.named else agent.max_active_sessions,
+        isolated=workspace.isolates(city, agent),
+        unpriced=bool(provider and provider.base in NO_COST_REPORTED and not provider.prices),
+        suspended=agent.suspended,
+    )

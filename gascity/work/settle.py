@@ -1,0 +1,199 @@
+"""What a session's end means for the steps that it still held."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gascity.city.layout import Layout
+from gascity.engine.node import Kind, Outcome, Result
+from gascity.sessions import trees
+from gascity.sessions.environment import process_of
+from gascity.sessions.process import Process, reap
+from gascity.sessions.providers.adapter import Report
+from gascity.sessions.transcript import Transcript
+from gascity.store import beads, events, keys, runs, sessions
+from gascity.store.database import Db, Store
+from gascity.store.runs import RUNS, STEPS, Parked, StepRow
+from gascity.store.sessions import SESSIONS, Mode, Session, Stop
+from gascity.work import checks, claim, costs, demand, edit, halt, limits
+from gascity.work.launchers import PRE_START_FAILED
+
+MOST_REPLACEMENTS = 3
+FIRST_BACK_OFF = 0.5
+TEMPORARY_FAILURE = 75  # EX_TEMPFAIL
+UNSTATED_RATE_LIMIT = 300
+BLAMELESS = (Stop.CITY, Stop.CANCELED, Stop.IDLE, Stop.RESTART, Stop.PROVIDER)
+TURNED_AWAY = ("unauthorized", "rate_limited")
+UNSTARTED = "never started"
+
+
+@dataclass(frozen=True)
+class Ending:
+    session: Session
+    process: Process
+    report: Report
+    crash: str
+    """How it died; empty if it exited of its own accord."""
+
+
+def settle(layout: Layout, store: Store, session_id: str) -> None:
+    """Record the end of a session whose process has ended. Doing so twice changes nothing."""
+    reap()
+    with store.read() as db:
+        session = SESSIONS.get(db, session_id)
+    process = process_of(layout, session.id)
+    report = Report()
+    if session.mode is Mode.HEADLESS:
+        code = process.exit_code()
+        report = Transcript(session, process).report(137 if code is None else code)
+    crash = _crash(process, report)
+    if crash and process.pid():
+        trees.end([process])  # Nothing of it may go on working beside its replacement.
+    with store.write(durable=False) as db:
+        session = SESSIONS.get(db, session_id)
+        if session.ended_at is None:
+            _record(db, Ending(session, process, report, crash))
+
+
+def _crash(process: Process, report: Report) -> str:
+    code = process.exit_code()
+    if process.pid() is None:
+        return UNSTARTED
+    if (process.directory / PRE_START_FAILED).exists():
+        return "pre_start failed"
+    if process.crashed():
+        return "was killed" + (f" by signal {code - 128}" if code else "")
+    return f"failed: {report.detail}" if report.ending == "failed" else ""
+
+
+def _record(db: Db, ending: Ending) -> None:
+    session, report = ending.session, ending.report
+    stopped = session.stop if ending.crash or session.revoked else ""
+    plain = (
+        report.ending if session.mode is Mode.HEADLESS else f"exited {ending.process.exit_code()}"
+    )
+    SESSIONS.update(
+        db,
+        session,
+        ended_at=db.now,
+        ending=stopped or ending.crash or plain,
+        revoked=bool(stopped or ending.crash),
+        conversation=report.conversation or session.conversation,
+    )
+    if session.mode is Mode.HEADLESS and ending.crash != UNSTARTED:
+        costs.record(db, session, report.usage)
+        pause_provider(db, session, report)
+        if report.ending == "unknown_conversation":
+            sessions.forget_conversation(db, session.run, session.conversation)
+    for step in runs.held_by(db, session.id):
+        if stopped in BLAMELESS or ending.crash == UNSTARTED:
+            claim.release(db, step)
+        elif session.revoked and stopped != Stop.TIMEOUT:
+            replace(db, ending, step)
+        elif session.draining and session.mode is not Mode.EXEC:
+            claim.release(db, step)
+            why = f"{session.name} left it open and acknowledged a drain"
+            demand.park(db, step, Parked.HELD, why)
+        else:
+            VERDICTS[session.mode](db, ending, step)
+    if bead := beads.find(db, session.id):
+        bead.metadata["state"] = "closed"
+        edit.close(db, bead, session.ending, force=True)
+    crashed = ending.crash not in ("", UNSTARTED) and not stopped
+    family = "session" if bead else session.mode
+    events.emit(
+        db,
+        f"{family}.{'crashed' if crashed else 'stopped'}",
+        session.name,
+        message=session.ending,
+        run=session.run,
+        session=session.id,
+    )
+
+
+def pause_provider(db: Db, session: Session, report: Report) -> bool:
+    """Pause a session's provider, if its report calls for that."""
+    name = session.provider
+    if report.ending == "unauthorized":
+        why = (
+            f"provider {name} refused its login; log in again, then run `gc provider resume {name}`"
+        )
+        limits.pause(db, name, why, None)
+    elif report.ending == "rate_limited":
+        until = max(report.retry_at or db.now + UNSTATED_RATE_LIMIT, db.now + 1)
+        clock = time.strftime("%a %H:%M:%S", time.localtime(until))
+        limits.pause(db, name, f"provider {name} is rate limited until {clock}", until)
+    return report.ending in TURNED_AWAY
+
+
+def replace(db: Db, ending: Ending, step: StepRow) -> None:
+    """Offer a dead session's step again after a pause, or fail it once too many have died."""
+    how = f"its session {ending.session.ending}"
+    if step.crashes < MOST_REPLACEMENTS:
+        until = db.now + FIRST_BACK_OFF * 2**step.crashes
+        STEPS.update(db, step, crashes=step.crashes + 1)
+        claim.release(db, step)
+        demand.park(db, step, Parked.BACK_OFF, f"{how}, and is about to be replaced", until)
+        return
+    reason = f"{how}, as did {MOST_REPLACEMENTS} before it"
+    if step.kind is Kind.WORK:
+        edit.fail(db, beads.get(db, step.id), Result.TRANSIENT, reason)
+    else:
+        runs.report(db, step, result=Result.HARD, reason=reason, holder="")
+
+
+def _exit_status(db: Db, ending: Ending, step: StepRow) -> None:
+    bead, code = beads.get(db, step.id), ending.process.exit_code()
+    if ending.session.stop is Stop.TIMEOUT:
+        edit.fail(db, bead, Result.TRANSIENT, Stop.TIMEOUT)
+    elif code == 0:
+        bead.metadata.setdefault(keys.OUTCOME, Outcome.PASS)
+        edit.close(db, bead, force=True)
+    else:
+        failure = Result.TRANSIENT if code == TEMPORARY_FAILURE else Result.HARD
+        edit.fail(db, bead, failure, bead.text(keys.FAILURE_REASON) or f"exit status {code}")
+
+
+def _turn_ended(db: Db, ending: Ending, step: StepRow) -> None:
+    left = limits.dollars_left(db, RUNS.get(db, step.run))
+    match ending.report.ending:
+        case "finished" if step.reminded:
+            edit.fail(db, beads.get(db, step.id), Result.TRANSIENT, "exited_without_closing")
+        case "finished":
+            STEPS.update(db, step, reminded=True)
+            claim.release(db, step)
+        case "over_budget" if left is None or left > 0:
+            replace(db, ending, step)
+        case _:
+            claim.release(db, step)
+
+
+VERDICTS: dict[Mode, Callable[[Db, Ending, StepRow], None]] = {
+    Mode.EXEC: _exit_status,
+    Mode.COMMAND: _exit_status,
+    Mode.HEADLESS: _turn_ended,
+    Mode.PROGRAM: replace,
+    Mode.CHECK: lambda db, ending, step: checks.settle(db, ending.session, step, ending.process),
+}
+
+
+def carry_out_stops(layout: Layout, store: Store) -> None:
+    """End the sessions that have been told to stop, and wait until each is settled."""
+    while True:
+        with store.read() as db:
+            doomed = [name for name, stop in sessions.live_stops(db).items() if stop]
+        if not doomed:
+            return
+        trees.end(process_of(layout, name) for name in doomed)
+        for name in doomed:
+            if process_of(layout, name).alive():
+                time.sleep(0.05)  # It is only now being spawned.
+            else:
+                settle(layout, store, name)
+
+
+def stop_all(layout: Layout, store: Store) -> None:
+    with store.write() as db:
+        for session in sessions.live(db):
+            halt.stop_session(db, session, Stop.CITY)
+    carry_out_stops(layout, store)

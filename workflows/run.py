@@ -1,0 +1,155 @@
+"""The workflow of one run: it shows the engine the store, and does what the engine decides.
+
+Its input is a bead id and its signals say only "look", so nothing that reaches Temporal can choose
+what runs. It keeps nothing that the store has not got, so it can start over at any point.
+"""
+
+import asyncio
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+
+from temporalio import workflow
+from temporalio.common import Priority, RetryPolicy
+from temporalio.exceptions import ActivityError, ApplicationError, is_cancelled_exception
+
+from activities import names
+from activities.mirror import Mirror
+from activities.step import HEARTBEAT, Steps
+from gascity.engine.dispatch import Dispatch
+from gascity.engine.node import Action, Decision, Node, Outcome
+from gascity.engine.run import Run
+from gascity.work.mirror import Look, Page
+
+# Only faults of the infrastructure are retried here, and restarts and suspends use up attempts.
+FLAT_AND_UNLIMITED = RetryPolicy(initial_interval=timedelta(seconds=1), backoff_coefficient=1)
+LONGEST_HISTORY = 10_000
+LARGEST_HISTORY = 30 << 20
+
+
+@workflow.defn(name="Run", sandboxed=False)
+class RunWorkflow:
+    def __init__(self) -> None:
+        self._activities: dict[str, workflow.ActivityHandle[None]] = {}
+        self._stirred = False
+        self._orphaned = False
+        self._cancel = False
+        self._forget()
+
+    @workflow.signal
+    def look(self) -> None:
+        self._stirred = True
+
+    @workflow.signal
+    def restarted(self) -> None:
+        """The workers that had this run's activities are gone; do not wait for them to time out."""
+        self._stirred = self._orphaned = True
+
+    @workflow.run
+    async def run(self, root: str) -> str:
+        while True:
+            try:
+                outcome = await self._drive(root)
+                break
+            except (asyncio.CancelledError, ActivityError) as error:
+                if not is_cancelled_exception(error):
+                    raise
+                self._cancel = True
+                self._forget()
+        if outcome is Outcome.FAIL:
+            raise ApplicationError(f"{self._culprit or 'a step'} failed", non_retryable=True)
+        if outcome is Outcome.CANCELED and workflow.cancellation_reason() is not None:
+            raise asyncio.CancelledError
+        return outcome
+
+    async def _drive(self, root: str) -> Outcome:
+        decisions: list[Decision] = []
+        while True:
+            page = await self._exchange(root, decisions)
+            decisions = []
+            if page.outcome and not self._stirred:
+                return page.outcome
+            if page.stale or page.outcome:
+                self._forget()
+                continue
+            self._absorb(page)
+            if page.more or (decisions := self._decide()):
+                continue
+            if self._orphaned:
+                self._orphaned = False
+                for step in list(self._activities):
+                    self._drop(step)
+                    self._dispatch.returned(self._run.nodes[step])
+            info = workflow.info()
+            if (
+                info.get_current_history_length() > LONGEST_HISTORY
+                or info.get_current_history_size() > LARGEST_HISTORY
+            ):
+                workflow.continue_as_new(root)
+            for node in self._dispatch.take():
+                self._start(node)
+            with suppress(TimeoutError):
+                await workflow.wait_condition(lambda: self._stirred, timeout=page.wait)
+
+    async def _exchange(self, root: str, decisions: list[Decision]) -> Page:
+        self._stirred = False
+        page = await workflow.execute_local_activity_method(
+            Mirror.look,
+            Look(root, self._epoch, self._revision, decisions, self._cancel),
+            start_to_close_timeout=timedelta(minutes=10),
+            retry_policy=FLAT_AND_UNLIMITED,
+        )
+        self._cancel = self._cancel and page.stale
+        return page
+
+    def _forget(self) -> None:
+        for step in list(self._activities):
+            self._drop(step)
+        self._run, self._dispatch = Run(), Dispatch()
+        self._epoch: int | None = None
+        self._revision = 0
+        self._culprit = ""
+
+    def _absorb(self, page: Page) -> None:
+        self._epoch, self._revision = page.epoch, page.revision
+        self._run.halt(page.halt)
+        for node in page.nodes:
+            self._changed(self._run.observe(node))
+
+    def _decide(self) -> list[Decision]:
+        decisions = self._run.decide()
+        for decision in decisions:
+            if decision.action is not Action.END:
+                self._changed(self._run.nodes[decision.node])
+            elif decision.cause:
+                self._culprit = self._run.nodes[decision.cause].label
+        return decisions
+
+    def _changed(self, node: Node) -> None:
+        if self._dispatch.update(node):
+            self._drop(node.id)
+
+    def _start(self, node: Node) -> None:
+        handle = workflow.start_activity_method(
+            Steps.step,
+            node.id,
+            task_queue=names.pool_queue(workflow.info().task_queue, node.pool),
+            start_to_close_timeout=timedelta(days=3650),
+            heartbeat_timeout=timedelta(seconds=3 * HEARTBEAT),
+            retry_policy=FLAT_AND_UNLIMITED,
+            summary=f"{node.label} → {node.pool}",
+            priority=Priority(priority_key=node.priority + 1),
+        )
+        self._activities[node.id] = handle
+        handle.add_done_callback(partial(self._returned, node))
+
+    def _returned(self, node: Node, handle: "asyncio.Future[None]") -> None:
+        if not handle.cancelled():
+            handle.exception()  # However it ended, the store says what happened.
+        if self._activities.get(node.id) is handle:
+            del self._activities[node.id]
+            self._dispatch.returned(node)
+            self._stirred = True
+
+    def _drop(self, step: str) -> None:
+        self._activities.pop(step).cancel()
