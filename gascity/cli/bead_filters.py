@@ -1,4 +1,4 @@
-"""The flags that narrow `bd list`, `ready`, `blocked`, `search` and `count`."""
+"""The flags that narrow `bd list`, `ready`, `blocked` and `search`."""
 
 import inspect
 from collections.abc import Callable

@@ -6,7 +6,7 @@ from typing import Any
 
 from gascity.cli import place
 from gascity.cli.output import note, print_json, print_table, say
-from gascity.store import beads, comments, dependencies
+from gascity.store import archive, beads, comments, dependencies
 from gascity.store.beads import Bead
 from gascity.store.database import Db
 from gascity.store.selection import Selection
@@ -51,17 +51,6 @@ def in_full(db: Db, bead: Bead) -> Shown:
         "comments": comments.on(db, bead.id),
     }
     return bead.as_json() | {name: value for name, value in related.items() if value}
-
-
-def in_list(db: Db, bead: Bead) -> Shown:
-    edges = dependencies.leaving(db, bead.id)
-    return {
-        **bead.as_json(),
-        **({"dependencies": [edge.as_json() for edge in edges]} if edges else {}),
-        "dependency_count": sum(edge.type == dependencies.BLOCKS for edge in edges),
-        "dependent_count": len(dependencies.sources(db, bead.id, dependencies.BLOCKS)),
-        "comment_count": comments.count(db, bead.id),
-    }
 
 
 def line(bead: Shown) -> str:
@@ -117,7 +106,7 @@ def print_selection(
 ) -> None:
     with place.reading() as db:
         found = chosen.fetch(db, limit and limit + 1, sort, reverse)
-        shown = [in_list(db, b) if as_json else b.as_json() for b in found[: limit or None]]
+        shown = [archive.summary(db, b) if as_json else b.as_json() for b in found[: limit or None]]
     print_beads(shown, as_json, nothing)
     if len(found) > len(shown) and not as_json:
         note(f"Showing the first {limit}; use --limit 0 for all.")

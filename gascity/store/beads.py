@@ -123,9 +123,13 @@ def get(db: Db, bead_id: str) -> Bead:
     raise NotFoundError(f'no bead "{bead_id}"' + did_you_mean(bead_id, candidates))
 
 
+def exists(db: Db, bead_id: str) -> bool:
+    return bool(db.value("SELECT 1 FROM beads WHERE id = ?", bead_id))
+
+
 def require(db: Db, bead_id: str) -> None:
     """Fail as `get` does, without the cost of reading the bead."""
-    if not db.value("SELECT 1 FROM beads WHERE id = ?", bead_id):
+    if not exists(db, bead_id):
         get(db, bead_id)
 
 
@@ -137,6 +141,25 @@ def by_id(db: Db, ids: Sequence[str]) -> dict[str, Bead]:
         for page in pages
         for bead in select(db, f"WHERE id IN ({', '.join('?' * len(page))})", *page)
     }
+
+
+def make_dormant(db: Db, bead: Bead) -> None:
+    """Mark an imported bead as no demand, until it is next changed."""
+    db.run("DELETE FROM dormant WHERE bead = ?", bead.id)
+    db.run("INSERT INTO dormant VALUES (?, ?)", bead.id, bead.updated_at)
+
+
+def is_dormant(db: Db, bead: Bead) -> bool:
+    since = db.value("SELECT updated_at FROM dormant WHERE bead = ?", bead.id)
+    return bool(since == bead.updated_at)
+
+
+def label_counts(db: Db, rig: str) -> list[tuple[str, int]]:
+    return db.rows(
+        "SELECT label, count(*) FROM labels CROSS JOIN beads WHERE id = bead AND rig = ?"
+        " GROUP BY label ORDER BY label",
+        rig,
+    )
 
 
 def child_id(db: Db, parent: str) -> str:
@@ -155,7 +178,7 @@ def new_ids(db: Db, prefix: str, count: int = 1) -> list[str]:
     fresh: dict[str, None] = {}
     while len(fresh) < count:
         candidate = f"{prefix}-" + "".join(_DIGITS[byte % 36] for byte in os.urandom(length))
-        if not db.value("SELECT 1 FROM beads WHERE id = ?", candidate):
+        if not exists(db, candidate):
             fresh[candidate] = None
     return list(fresh)
 
@@ -174,6 +197,18 @@ def insert(db: Db, *new: Bead) -> None:
 def restore(db: Db, *new: Bead) -> None:
     """Store beads exactly as they are, and tell no one."""
     _TABLE.insert(db, *new)
+    _attach(db, new)
+
+
+def overwrite(db: Db, before: Bead, bead: Bead) -> None:
+    """Like `restore`, for a bead that is stored already."""
+    _TABLE.update(db, bead, **_TABLE.differences(before, bead))
+    db.run("DELETE FROM metadata WHERE bead = ?", bead.id)
+    db.run("DELETE FROM labels WHERE bead = ?", bead.id)
+    _attach(db, [bead])
+
+
+def _attach(db: Db, new: Sequence[Bead]) -> None:
     db.run_many(
         "INSERT INTO metadata VALUES (?, ?, ?)",
         ((b.id, key, json.dumps(value)) for b in new for key, value in b.metadata.items()),

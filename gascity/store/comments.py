@@ -4,13 +4,17 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from gascity.store import events
+from gascity.errors import GasCityError
+from gascity.store import beads, events
 from gascity.store.database import Db
 
 Comment = dict[str, Any]
 
 
 def add(db: Db, bead: str, text: str, author: str = "") -> Comment:
+    beads.require(db, bead)
+    if not text.strip():
+        raise GasCityError("a comment needs some text")
     comment = {
         "id": os.urandom(8).hex(),
         "issue_id": bead,

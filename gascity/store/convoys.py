@@ -28,7 +28,8 @@ def members(db: Db, convoy: str) -> list[Bead]:
 def progress(db: Db, convoy: str) -> tuple[int, int]:
     """How many members are closed, and how many there are."""
     closed, total = db.rows(
-        "SELECT count(closed_at), count(*) FROM dependencies CROSS JOIN beads"
+        "SELECT count(*) FILTER (WHERE status = 'closed'), count(*)"
+        " FROM dependencies CROSS JOIN beads"
         " WHERE bead = ? AND dependencies.type = 'tracks' AND id = target",
         convoy,
     )[0]

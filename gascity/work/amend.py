@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gascity.errors import GasCityError
-from gascity.store import beads, dependencies
+from gascity.store import beads, comments, dependencies, events
 from gascity.store.beads import Bead
 from gascity.store.database import Db
 from gascity.work import claim, edit, links
+
+HEARTBEAT = "gc.last_heartbeat_at"
 
 
 @dataclass(kw_only=True)
@@ -42,6 +44,32 @@ def amend(db: Db, bead_id: str, change: Amendment) -> Bead:
         bead.metadata.pop(key, None)
     edit.save(db, bead)
     return bead
+
+
+def reopen(db: Db, bead_id: str, reason: str) -> Bead:
+    """Reopening a bead that is not closed changes nothing, so that it stays with its holder."""
+    bead = beads.get(db, bead_id)
+    if bead.status == beads.CLOSED:
+        bead.status = beads.OPEN
+        edit.save(db, bead)
+        if reason:
+            comments.add(db, bead_id, reason)
+    return bead
+
+
+def set_state(db: Db, bead_id: str, dimension: str, value: str, reason: str) -> Bead:
+    """Make `dimension:value` the bead's only label of that dimension."""
+    bead = beads.get(db, bead_id)
+    bead.labels = [label for label in bead.labels if not label.startswith(f"{dimension}:")]
+    bead.labels.append(f"{dimension}:{value}")
+    edit.save(db, bead)
+    if reason:
+        comments.add(db, bead_id, f"{dimension}={value}: {reason}")
+    return bead
+
+
+def beat(db: Db, bead_id: str) -> Bead:
+    return amend(db, bead_id, Amendment(set_metadata={HEARTBEAT: events.timestamp(db.now)}))
 
 
 def close_all(db: Db, ids: Sequence[str], reason: str, *, force: bool = False) -> list[Bead]:

@@ -13,7 +13,10 @@ def link(db: Db, *edges: Edge) -> None:
     """Adding an edge that is there already changes nothing."""
     added = [edge for edge in edges if _insert(db, edge)]
     for edge_type in dict.fromkeys(edge.type for edge in added):
-        starts = [edge.bead for edge in added if edge.type == edge_type]
+        # Searching from the target spares a walk over the bead's other edges, which in a convoy
+        # are many. These two types also imply edges that need not pass through the target.
+        implies = edge_type in (PARENT_CHILD, dependencies.WAITS_FOR)
+        starts = [e.bead if implies else e.target for e in added if e.type == edge_type]
         if loop := find_cycle(db, starts, edge_type):
             raise GasCityError(f"that dependency would make a cycle: {spell_cycle(loop)}")
     for bead_id in dict.fromkeys(edge.bead for edge in added):

@@ -1,11 +1,10 @@
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
 from typer import Argument, Option
-from typer.core import TyperGroup
 
 from gascity.cli import bead_views, place, values
 from gascity.cli.bead_views import Shown
+from gascity.cli.implied import app_with_default
 from gascity.cli.output import JsonFlag, print_json, say
 from gascity.errors import GasCityError
 from gascity.store import beads, dependencies
@@ -13,21 +12,9 @@ from gascity.store.database import Db
 from gascity.store.dependencies import BLOCKS, Edge
 from gascity.work import links
 
-
-class _AddByDefault(TyperGroup):
-    """Reads `bd dep A --blocks B` as `bd dep add A --blocks B`."""
-
-    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        blocks = any(arg.partition("=")[0] in ("--blocks", "-b") for arg in args)
-        implied = ["add"] if blocks and args[0] not in self.commands else []
-        return super().resolve_command(ctx, [*implied, *args])
-
-
-app = typer.Typer(
-    cls=_AddByDefault,
-    add_completion=False,
-    no_args_is_help=True,
-    help="Add, remove and show dependencies.\n\nExample: bd dep add mc-ship mc-test",
+app = app_with_default(
+    "Add, remove and show dependencies.\n\nExample: bd dep add mc-ship mc-test",
+    lambda args: "add" if any(a.partition("=")[0] in ("--blocks", "-b") for a in args) else None,
 )
 Direction = Annotated[str, Option(help="down: what it depends on; up: what depends on it.")]
 
@@ -129,7 +116,7 @@ def tree(
 
 def _walk(db: Db, root: str, up: bool, max_depth: int) -> list[Shown]:
     nodes: dict[str, Shown] = {}
-    pending = [beads.get(db, root).as_json() | {"depth": 0, "parent_id": ""}]
+    pending: list[Shown] = [beads.get(db, root).as_json() | {"depth": 0, "parent_id": ""}]
     while pending:
         node = pending.pop()
         if nodes.setdefault(node["id"], node) is not node:

@@ -30,4 +30,10 @@ CREATE TABLE imported_times (
     times JSON NOT NULL
 );
 
+-- Imported beads that are addressed to an agent, but are not to be started until someone edits them.
+CREATE TABLE dormant (
+    bead TEXT PRIMARY KEY REFERENCES beads (id) ON DELETE CASCADE,
+    updated_at REAL NOT NULL
+);
+
 CREATE INDEX events_by_time ON events (ts);

@@ -1,0 +1,23 @@
+"""The commands of upstream's `gc` and `bd`, so that one that we lack is not taken for a typo."""
+
+_GC = """
+    agent agent-script analyze bd beads build-image cities completion config context converge
+    convoy costs dashboard doctor dolt dolt-cleanup event events extmsg formula github graph
+    handoff help hook import init lint login logout mail maintenance mcp metrics nudge order
+    pack prime prompt ready register reload restart resume rig runtime service session shell
+    skill sling start status stop storage supervisor suspend trace unregister version wait
+    whoami
+"""
+_BD = """
+    activity admin ado assign audit backup batch blocked bootstrap branch children close comment
+    comments compact config context cook count create create-form defer delete dep diff doctor
+    dolt done duplicate duplicates edit epic export federation find-duplicates flatten forget
+    formula gate gc github gitlab graph history hooks human import info init init-safety jira kv
+    label linear link lint list mail memories merge-slot migrate mol new note notion onboard
+    orphans ping preflight prime priority promote prune purge q query quickstart ready recall
+    reclaim remember rename rename-prefix reopen repo restore rules search set-state setup ship
+    show sql stale state stats status statuses supersede swarm sync tag todo types undefer
+    update upgrade vc version view where worktree
+"""
+
+COMMANDS = {"gc": frozenset(_GC.split()), "bd": frozenset(_BD.split())}
