@@ -36,8 +36,7 @@ def load_city(layout: Layout) -> City:
     city = compose_city(reader)
     deployment = read_deployment(reader)
     remember_scopes(layout, deployment)
-    if deployment.rigs:
-        register_rigs(layout.root, (rig.path for rig in deployment.rigs))
+    register_rigs(layout.root, (rig.path for rig in deployment.rigs))
     return city
 
 
@@ -104,7 +103,9 @@ def _city_contents(loader: PackLoader, deployment: Deployment) -> Contents:
     manifest = loader.manifest(root)
     contents = loader.gather(city_imports(loader, deployment))
     contents.manifests.append(manifest)
-    inline = [*manifest.document.tables("agent"), *deployment.tables("agent")]
+    inline = deployment.tables("agent")
+    replaced = {agent.table["name"] for agent in inline}
+    inline += [a for a in manifest.document.tables("agent") if a.table["name"] not in replaced]
     contents.agents += read_definitions(loader.reader, root, inline)
     sessions = [*manifest.document.tables("named_session"), *deployment.tables("named_session")]
     contents.sessions += map(NamedSession, sessions)

@@ -47,7 +47,7 @@ def qualify(rig: str, binding: str, name: str) -> str:
     return (f"{rig}/" if rig else "") + (f"{binding}." if binding else "") + name
 
 
-def near_miss(name: str, valid: list[str], cutoff: float = 0.7) -> str | None:
+def near_miss(name: str, valid: list[str], cutoff: float) -> str | None:
     """The valid name that `name` is probably a slip for."""
     import difflib
 

@@ -12,6 +12,8 @@ from gascity.city.reader import Reader
 from gascity.city.remotes import Pin, is_system_pack, parse_remote, pins_in
 from gascity.city.settings import Document, Settings
 
+NOT_INSTALLED = "run `gc import install`"
+
 
 class Import(NamedTuple):
     binding: str
@@ -112,7 +114,7 @@ class PackLoader:
             checkout = reader.layout.pack_cache / pin.commit if pin else None
             if not (pin and checkout and pin.satisfies(entry.version) and reader.exists(checkout)):
                 version = f" at version {entry.version}" if entry.version else ""
-                reader.fault(entry.file, f"{about} is not installed{version}; {_INSTALL}")
+                reader.fault(entry.file, f"{about} is not installed{version}; {NOT_INSTALLED}")
                 return None
             directory = reader.path(f"./{remote.subdirectory}", checkout)
             if not directory.is_relative_to(checkout.resolve()):
@@ -156,9 +158,6 @@ class PackLoader:
             name = patch.table["name"]
             for i in find_targets(self.reader, pack.agents, name, "", patch.file, "patches.agent"):
                 pack.agents[i] = pack.agents[i].patched(layer)
-
-
-_INSTALL = "run `gc import install`"
 
 
 def with_defaults(agent: Definition, defaults: Settings) -> Definition:

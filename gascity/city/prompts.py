@@ -40,7 +40,7 @@ def render_prompt(city: City, agent: Agent, context: SessionContext) -> str:
     if not file.name.endswith(TEMPLATE_SUFFIXES):
         return Renderer({}).render(template.body, {})
     fragments = {**read_fragments(fragment_directories(city, agent)), **template.fragments}
-    renderer, fields = Renderer(fragments), _prompt_fields(city, agent, context)
+    renderer, fields = Renderer(fragments), prompt_fields(city, agent, context)
     # A global fragment may come from a pack that only some rigs import.
     shared = [name for name in city.global_fragments if name in fragments and not is_program]
     parts = [renderer.render(template.body, fields)]
@@ -141,7 +141,7 @@ def _fields(city: City, agent: Agent, context: SessionContext) -> Fields:
     }
 
 
-def _prompt_fields(city: City, agent: Agent, context: SessionContext) -> Fields:
+def prompt_fields(city: City, agent: Agent, context: SessionContext) -> Fields:
     provider = agent.provider
     instructions = provider and (
         provider.instructions_file or _INSTRUCTIONS_FILES.get(provider.base)

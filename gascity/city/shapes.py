@@ -132,7 +132,7 @@ class Table:
             findings.ignored.append((start + name, True))
         elif name in self.elsewhere:
             findings.faults.append(f'{unknown}; did you mean "{self.elsewhere[name]}"?')
-        elif self.closed or near_miss(name, [*self.keys, *self.ignored], 0.65) in self.keys:
+        elif self.closed or near_miss(name, list(self.keys), 0.7):
             findings.faults.append(unknown + did_you_mean(name.lower(), self.keys))
         else:
             findings.ignored.append((start + name, False))

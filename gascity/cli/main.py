@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from gascity.cli import place
-from gascity.cli.output import print_failure
+from gascity.cli.output import print_failure, say
 from gascity.errors import GasCityError, NotFoundError, did_you_mean
 
 
@@ -35,8 +35,33 @@ class Commands(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         known = self.list_commands(ctx)
         if args[0] not in known and not ctx.resilient_parsing:
+            if self.package == "gc" and not args[0].startswith("-"):
+                known += _try_pack_command(args[0], args[1:])
             raise NotFoundError(f'unknown command "{args[0]}"' + did_you_mean(args[0], known))
         return super().resolve_command(ctx, args)
+
+
+def _try_pack_command(binding: str, args: list[str]) -> list[str]:
+    """Run `gc BINDING ...`. Returns only if no pack has that binding, with those that exist."""
+    from gascity.city import commands
+
+    try:
+        place.layout()
+    except GasCityError:
+        return []
+    try:
+        offered = commands.commands_by_binding(city := place.city(), place.scope().rig)
+    except GasCityError as error:
+        raise GasCityError(
+            f'"{binding}" is not built in, and packs cannot be read: {error}'
+        ) from None
+    if binding not in offered:
+        return list(offered)
+    command, rest = commands.choose(binding, offered[binding], args)
+    if command and rest not in (["-h"], ["--help"]):
+        commands.become(command, city, rest)
+    say(commands.describe(binding, offered[binding], args[: len(args) - len(rest)]))
+    raise typer.Exit
 
 
 def _accept_place(command: Any) -> None:

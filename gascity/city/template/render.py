@@ -14,9 +14,10 @@ from gascity.city.template.syntax import (
     Include,
     Literal,
     Node,
-    Place,
     Print,
     TemplateError,
+    expressions_in,
+    nodes_in,
 )
 from gascity.errors import did_you_mean
 
@@ -86,29 +87,16 @@ _FUNCTIONS = {
 
 def faults_in(nodes: list[Node]) -> Iterator[TemplateError]:
     """Calls that cannot work, in branches that are taken or not."""
-    for node in nodes:
-        match node:
-            case Print(place, expression) | Include(place, _, expression):
-                yield from _bad_calls(place, expression)
-            case If(place, condition, then, otherwise):
-                yield from _bad_calls(place, condition)
-                yield from faults_in(then + otherwise)
-
-
-def _bad_calls(place: Place, expression: Expression) -> Iterator[TemplateError]:
-    if not isinstance(expression, Call):
-        return
-    name, arguments = expression
-    if name not in _FUNCTIONS:
-        yield TemplateError(
-            place,
-            f'unknown function "{name}" (a field is written .{name}, and literal braces '
-            '{{"{{"}})' + did_you_mean(name, _FUNCTIONS),
-        )
-    elif not _FUNCTIONS[name].least <= len(arguments) <= _FUNCTIONS[name].most:
-        yield TemplateError(place, f"{name} cannot take {len(arguments)} argument(s)")
-    for argument in arguments:
-        yield from _bad_calls(place, argument)
+    for node in nodes_in(nodes):
+        for name, arguments in (part for part in expressions_in(node) if isinstance(part, Call)):
+            if name not in _FUNCTIONS:
+                yield TemplateError(
+                    node.place,
+                    f'unknown function "{name}" (a field is written .{name}, and literal braces '
+                    '{{"{{"}})' + did_you_mean(name, _FUNCTIONS),
+                )
+            elif not _FUNCTIONS[name].least <= len(arguments) <= _FUNCTIONS[name].most:
+                yield TemplateError(node.place, f"{name} cannot take {len(arguments)} argument(s)")
 
 
 class Renderer:
@@ -145,8 +133,8 @@ class Renderer:
             if isinstance(node, Print):
                 return _text(self._value(node.expression, dot))
             if isinstance(node, Include):
-                return self.fragment(node.name, self._value(node.argument, dot))
-            taken = node.then if self._value(node.condition, dot) else node.otherwise
+                return self.fragment(node.name, self._value(node.expression, dot))
+            taken = node.then if self._value(node.expression, dot) else node.otherwise
             return self.render(taken, dot)
         except ValueError as error:
             raise TemplateError(node.place, str(error)) from None

@@ -45,12 +45,12 @@ class Print(NamedTuple):
 class Include(NamedTuple):
     place: Place
     name: str
-    argument: Expression
+    expression: Expression
 
 
 class If(NamedTuple):
     place: Place
-    condition: Expression
+    expression: Expression
     then: list["Node"]
     otherwise: list["Node"]
 
@@ -86,6 +86,24 @@ def parse(text: str, file: str, first_line: int = 1) -> Template:
     if stop:
         raise TemplateError(stop.place, f"{{{{{stop.words[0]}}}}} has no matching {{{{if}}}}")
     return template
+
+
+def nodes_in(nodes: list[Node]) -> Iterator[Print | Include | If]:
+    """Every action, those in branches included."""
+    pending = nodes[::-1]
+    while pending:
+        if not isinstance(node := pending.pop(), str):
+            yield node
+            if isinstance(node, If):
+                pending += (node.then + node.otherwise)[::-1]
+
+
+def expressions_in(node: Print | Include | If) -> Iterator[Expression]:
+    pending = [node.expression]
+    while pending:
+        yield (expression := pending.pop())
+        if isinstance(expression, Call):
+            pending += expression.arguments[::-1]
 
 
 def _scan(text: str, file: str, line: int) -> Iterator[str | _Action]:
