@@ -52,6 +52,7 @@ class Selection:
         self._values: list[object] = []
         self._leads: list[tuple[str, Sequence[object]]] = []
         self._types: Sequence[str] = ()
+        self._assignee = ""
         self.statuses: Sequence[str] = ()
 
     @property
@@ -89,10 +90,7 @@ class Selection:
         return self._where(f"id IN {_marks(ids)}", *ids)
 
     def assigned_to(self, assignee: str) -> Self:
-        if assignee:
-            statuses = self.statuses or beads.STATUSES
-            test = f"assignee = ? AND assignee != '' AND status IN {_marks(statuses)}"
-            self._leads.append((f"SELECT id FROM beads WHERE {test}", (assignee, *statuses)))
+        self._assignee = assignee
         return self._where("assignee || '' = ?", assignee)
 
     def with_priority(self, low: int, high: int) -> Self:
@@ -174,7 +172,11 @@ class Selection:
         statuses = self.statuses or beads.STATUSES
         typed = f"AND type IN {_marks(self._types)}" if self._types else ""
         by_status = f"SELECT id FROM beads WHERE status IN {_marks(statuses)} {typed}"
-        for lead, values in (*self._leads, (by_status, (*statuses, *self._types))):
+        leads = [*self._leads, (by_status, (*statuses, *self._types))]
+        if self._assignee:
+            held = f"assignee = ? AND assignee != '' AND status IN {_marks(statuses)}"
+            leads.insert(0, (f"SELECT id FROM beads WHERE {held}", (self._assignee, *statuses)))
+        for lead, values in leads:
             if db.value(f"SELECT count(*) FROM ({lead} LIMIT {NARROW}) probe", *values) < NARROW:
                 return f"id IN ({lead}) AND rig || '' = ?", (*values, self._rig)
         return "rig = ?", (self._rig,)

@@ -2,8 +2,10 @@
 
 import json
 import math
+import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
+from difflib import get_close_matches
 from typing import Any
 
 from gascity.errors import GasCityError, did_you_mean
@@ -140,5 +142,10 @@ def _edge(bead_id: str, fields: dict[str, Any]) -> Edge:
     if owner not in ("", bead_id):
         raise GasCityError(f'a dependency has the issue_id "{owner}", which is not this bead')
     edge_type = _take(fields, "type", str) or dependencies.BLOCKS
+    if edge_type not in dependencies.TYPES:
+        # A type of the user's own is kept, but a misspelt blocker would quietly hold nothing up.
+        plain = unicodedata.normalize("NFKC", edge_type).lower().strip()
+        if meant := get_close_matches(plain, dependencies.ORDERING, n=1, cutoff=0.85):
+            raise GasCityError(f'unknown dependency type "{edge_type}"; did you mean "{meant[0]}"?')
     any_child = "any-children" in str(fields.get("metadata"))
     return Edge(bead_id, target, edge_type, any_child=any_child, extra=fields)

@@ -117,7 +117,7 @@ class Import:
         freed = [held for bead_id in self._updated for held in dependencies.held_up_by(db, bead_id)]
         for bead_id in dict.fromkeys([*self._addressed, *freed]):
             bead = beads.get(db, bead_id)
-            if STEPS.find(db, bead_id):
+            if STEPS.find(db, bead_id) or bead_id not in self._lines:
                 demand.refresh(db, bead)
             elif bead.status == beads.IN_PROGRESS or self._is_deferred(bead):
                 beads.make_dormant(db, bead)  # Its agent may be added to the city only later.

@@ -9,6 +9,7 @@ CREATE INDEX dependencies_in_order ON dependencies (bead, type, position);
 CREATE INDEX beads_in_order ON beads (rig, priority, position);
 CREATE INDEX beads_by_status ON beads (status, type);
 CREATE INDEX beads_by_age ON beads (created_at);
+CREATE INDEX beads_open_by_age ON beads (rig, created_at) WHERE status != 'closed';
 CREATE INDEX beads_by_closing ON beads (closed_at) WHERE closed_at IS NOT NULL;
 
 CREATE TABLE comments (

@@ -80,6 +80,7 @@ def test_a_file_saved_on_windows_is_read(town, tmp_path):
         (jsonl(bead("b", priority="high")), "priority must be a whole number"),
         (jsonl(bead("b", status="opne")), 'did you mean "open"?'),
         (jsonl(bead("b", created_at="01/02/2025")), "not a time"),
+        (jsonl(bead("b", dependencies=[{"depends_on_id": "x", "type": "Blocks"}])), '"blocks"?'),
         (jsonl(bead("a")), "also on line 1"),
         (jsonl(bead("here")), "another bead in this city"),
         (jsonl(bead("b", dependencies=[{"depends_on_id": "a"}])), "cycle: a -> b -> a"),
