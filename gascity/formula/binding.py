@@ -45,12 +45,18 @@ def resolve_variables(
     values = {**variables.defaults(recipe.variables), **given, **injected}
     refuse(
         [
-            *_misnamed(recipe, given),
+            *_reserved(recipe, given),
+            *_misspelt(recipe, given),
             *variables.missing(recipe.variables, values, recipe.source),
             *variables.unfit(recipe.variables, values, recipe.source),
         ]
     )
     return values
+
+
+def refuse_misspelt(recipe: Recipe, given: Mapping[str, str]) -> None:
+    """Raise for a given name that nothing uses and that is nearly a declared one."""
+    refuse(_misspelt(recipe, given))
 
 
 def needs_target(recipe: Recipe) -> bool:
@@ -129,13 +135,16 @@ def _with_texts(step: Step, change: Callable[[str], str]) -> Step:
     )
 
 
-def _misnamed(recipe: Recipe, given: Mapping[str, str]) -> Iterator[Problem]:
-    origin = Origin(recipe.source)
-    for name in given:
-        if recipe.graph and name in variables.RESERVED:
+def _reserved(recipe: Recipe, given: Mapping[str, str]) -> Iterator[Problem]:
+    for name in variables.RESERVED if recipe.graph else ():
+        if name in given:
             message = f'"{name}" is reserved; to run on a bead or convoy, sling it with --on'
-            yield origin.problem("vars", message)
-        elif name not in recipe.variables:
-            meant = near_miss(name, recipe.variables)
-            if meant and name not in used_variables(recipe):
-                yield origin.problem("vars", f'unknown variable "{name}"; did you mean "{meant}"?')
+            yield Problem(recipe.source, "vars", message)
+
+
+def _misspelt(recipe: Recipe, given: Mapping[str, str]) -> Iterator[Problem]:
+    for name in given:
+        meant = name not in recipe.variables and near_miss(name, recipe.variables)
+        if meant and name not in used_variables(recipe):
+            message = f'unknown variable "{name}"; did you mean "{meant}"?'
+            yield Problem(recipe.source, "vars", message)

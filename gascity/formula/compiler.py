@@ -19,7 +19,7 @@ from gascity.formula.passes.fanouts import add_fanouts
 from gascity.formula.passes.finalize import add_finalize
 from gascity.formula.passes.graph import check_graph
 from gascity.formula.passes.groups import dissolve_groups
-from gascity.formula.passes.holds import add_holds, wait_for_containers
+from gascity.formula.passes.holds import add_holds
 from gascity.formula.passes.loops import unroll_loops
 from gascity.formula.passes.references import STANDALONE_TARGET, check_references
 from gascity.formula.passes.retries import unroll_retries
@@ -58,7 +58,6 @@ WIRING: tuple[Pass, ...] = (
     add_fanouts,
     add_scope_checks,
     add_finalize,
-    wait_for_containers,
     add_holds,
     check_graph,
 )

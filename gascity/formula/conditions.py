@@ -3,8 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from gascity.errors import GasCityError, did_you_mean
 from gascity.formula.outputs import MISSING, as_text, field_of
@@ -44,8 +43,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     operator: str
     expected: str
 
@@ -63,8 +61,7 @@ class Comparison:
         return compare(text, self.expected)
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(NamedTuple):
     """`review.status == 'complete'`, or with a `path`, `review.output.approved == true`."""
 
     step: str
@@ -80,25 +77,22 @@ class Field:
         )
 
 
-@dataclass(frozen=True)
-class Aggregate:
+class Aggregate(NamedTuple):
     """`children(x).all(…)`, `.any(…)` and `.count(…) >= 2`; `steps.complete >= 3` is a count."""
 
     over: str
     step: str
     each: Field
-    count: Comparison | None
-    """None for `all`."""
+    matches: Comparison | None
+    """What the number of matching steps must be; None for `all`."""
 
 
-@dataclass(frozen=True)
-class Environment:
+class Environment(NamedTuple):
     name: str
     comparison: Comparison
 
 
-@dataclass(frozen=True)
-class FileExists:
+class FileExists(NamedTuple):
     path: str
 
 
@@ -166,7 +160,11 @@ def holds(condition: str | Condition, world: World) -> bool:
         case Aggregate():
             verdicts = [parsed.each.holds_for(step, world) for step in _members(parsed, world)]
             # `all` of nothing is false, so that a gate does not open before the children exist.
-            return parsed.count(sum(verdicts)) if parsed.count else bool(verdicts) and all(verdicts)
+            return (
+                parsed.matches(sum(verdicts))
+                if parsed.matches
+                else bool(verdicts) and all(verdicts)
+            )
 
 
 def _members(aggregate: Aggregate, world: World) -> Iterator[str]:

@@ -5,11 +5,11 @@ Its prompts are Go templates. They use fields, `if`, `else` and `range`, and onl
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from gascity.formula.problems import Origin, Problem
-from gascity.formula.schema import Draft, Formula, Located, VarSpec
+from gascity.formula.schema import Draft, Formula, Located, VarSpec, table
 
 _ACTION = re.compile(r"\s*\{\{-\s|\{\{")
 _TOKEN = re.compile(r"\{\{\s*(?:(if|range|with)\s+)?(\.[\w.]*|else|end)\s*\}\}")
@@ -17,7 +17,7 @@ _FIELD = re.compile(r"\{\{\s*\.([\w.]+)\s*\}\}")
 _ALIASES = {"pr_number": "pr"}
 
 
-@dataclass(kw_only=True)
+@table
 class Leg(Located):
     id: str = ""
     title: str = ""
@@ -25,21 +25,21 @@ class Leg(Located):
     description: str = ""
 
 
-@dataclass(kw_only=True)
+@table
 class Synthesis(Located):
     title: str = "Synthesis"
     description: str = ""
     depends_on: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@table
 class Output:
     directory: str = ""
     leg_pattern: str = "{{.leg.id}}.md"
     synthesis: str = "synthesis.md"
 
 
-@dataclass(kw_only=True)
+@table
 class Convoy(Formula):
     inputs: dict[str, VarSpec] = field(default_factory=dict)
     prompts: dict[str, str] = field(default_factory=dict)

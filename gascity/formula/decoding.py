@@ -8,7 +8,6 @@ from functools import cache
 from types import UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from gascity.errors import did_you_mean
 from gascity.formula import limits
 from gascity.formula.problems import Origin, Problem
 from gascity.formula.schema import CheckSpec, Draft, Located, Requires, ScriptSpec, VarSpec
@@ -36,10 +35,14 @@ class Decoder:
         known = _keys(sort)
         values = {}
         for key, raw in table.items():
-            if (entry := known.get(key) or known.get(key.lower())) is None:
-                self._unknown(cls, key, origin)
-            elif entry[0] in values:
-                self.problems.append(origin.problem(key, "is set twice, in different case"))
+            entry = known.get(key) or known.get(key.lower())
+            if entry is None:
+                # A slip is read as what was meant, so that it causes no further complaints.
+                entry = known.get(self._unknown(cls, key, origin))
+                if entry is None or entry[0] in values:
+                    continue
+            if entry[0] in values:
+                self.problems.append(origin.problem(key, "is set twice, in two spellings"))
             elif type(raw) is entry[1]:
                 values[entry[0]] = raw
             elif raw is not None:
@@ -51,14 +54,16 @@ class Decoder:
             made.origin = origin
         return made
 
-    def _unknown(self, cls: type, key: str, origin: Origin) -> None:
+    def _unknown(self, cls: type, key: str, origin: Origin) -> str:
+        """Report the key, and return the one that was meant, if any."""
         known = _keys(cls)
         if meant := near_miss(key, (name for name in known if name not in _NOT_MISSED)):
             self.problems.append(origin.problem(key, f'unknown key; did you mean "{meant}"?'))
         elif cls is Requires or key in _REFUSED.get(cls, ()):
-            self.problems.append(origin.problem(key, "unknown key" + did_you_mean(key, known)))
+            self.problems.append(origin.problem(key, f"unknown key; use {', '.join(known)}"))
         else:
             self.notes.append(origin.problem(key, "unknown key, which has no effect"))
+        return meant or ""
 
     def _value(self, hint: Any, raw: Any, origin: Origin) -> Any:
         shape, inner = _shape(hint)

@@ -61,15 +61,14 @@ def _compile(
         outside={fanout.name: control.source},
     )
     job.budget.foresee(len(items) * sum(not step.condition for step in bond.template), origin)
+    in_template = {*declared, *control.vars, "scope_ref"}
     groups: list[Draft] = []
     for index, item in enumerate(items):
         own = {name: _filled(text, item, index, shared) for name, text in control.vars.items()}
         if rehearsal:
-            own = {}
-        one = replace(
-            job, values={k: v for k, v in job.values.items() if k not in control.vars} | own
-        )
-        if not rehearsal:
+            one = replace(job, values={k: v for k, v in job.values.items() if k not in own})
+        else:
+            one = replace(job, values=job.values | own)
             plain = {name: unshield(one.values[name]) for name in declared if name in one.values}
             refuse(variables.missing(declared, plain, bond.origin.file))
             refuse(variables.unfit(declared, plain, bond.origin.file))
@@ -79,7 +78,7 @@ def _compile(
             description=shield(control.description),
         )
         target.origin, target.name = origin, f"{fanout.name}.item.{index + 1}"
-        local = {k: v for k, v in one.values.items() if k in (*declared, *own, "scope_ref")}
+        local = {k: v for k, v in one.values.items() if k in in_template}
         made = group(target, _item(target, local, one))
         made.id += "/item"
         made.needs = (groups[-1].id,) if groups and control.sequential else ()

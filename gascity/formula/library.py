@@ -74,7 +74,7 @@ class Layers:
         name = formula_name(name) or name
         for layer in reversed(self.directories):
             for suffix in SUFFIXES:
-                if (path := layer / (name + suffix)).is_file():
+                if _is_file(path := layer / (name + suffix)):
                     return path
         places = ", ".join(str(d) for d in reversed(self.directories) if d != BUILTIN_FORMULAS)
         raise NotFoundError(
@@ -90,7 +90,7 @@ class Layers:
     def prose(self, path: str, file: str) -> Prose | None:
         for base in self._bases(path, file):
             found = _beside(base, path) if is_asset(path) else base / path
-            if found.is_file():
+            if _is_file(found):
                 return Prose(str(found), read_text(found))
         return None
 
@@ -108,6 +108,10 @@ class Layers:
         """The directories that a path is tried from, in order. A higher layer shadows an asset."""
         own = Path(file).resolve().parent
         return [*reversed(self.directories), own] if is_asset(path) else [own]
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113  Path.is_file raises for a name that is too long.
 
 
 def _beside(layer: Path, asset: str) -> Path:

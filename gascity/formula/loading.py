@@ -10,12 +10,12 @@ from gascity.formula.decoding import Decoder
 from gascity.formula.inheritance import inherit
 from gascity.formula.library import Library, Prose, is_asset
 from gascity.formula.placeholders import VARIABLE
-from gascity.formula.problems import FormulaError, Origin, Problem, refuse
+from gascity.formula.problems import FormulaError, Origin, Problem
 from gascity.formula.recipe import Gate, WaitsFor
 from gascity.formula.requirements import asks_for_graph
 from gascity.formula.schema import Draft, Formula
 from gascity.formula.tree import unique, walk
-from gascity.formula.validation import WAITS_FOR, problems_of
+from gascity.formula.validation import WAITS_FOR, plain_cycle, problems_of
 from gascity.formula.variables import BEAD_ID
 
 INLINE_BYTES = 4096
@@ -77,7 +77,9 @@ class Loader:
             inherit(formula, parents, self.notes)
         # A key of the wrong type was left unset, and is not to be reported as missing too.
         reported = {problem[:2] for problem in problems}
-        refuse(problems + [found for found in problems_of(formula) if found[:2] not in reported])
+        problems += [found for found in problems_of(formula) if found[:2] not in reported]
+        if problems:
+            raise FormulaError([*problems, *plain_cycle(formula)])
         return formula
 
     def _read(self, name: str) -> tuple[Formula, list[Problem]]:

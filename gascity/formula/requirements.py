@@ -40,6 +40,8 @@ def _admits(wanted: str, version: str) -> bool:
         plain = term if " - " in term else term.replace(" ", "").removeprefix("!")
         return bool(NpmSpec(plain).match(Version(version))) != term.startswith("!=")
 
-    choices = [re.findall(r"\S+ - [^\s,]+|[<>=!~^]* *[^\s,]+", part) for part in wanted.split("||")]
+    choices = [
+        re.findall(r"\S+ - [^\s,]+|(?:[<>=!~^]+ *)?[^\s,]+", part) for part in wanted.split("||")
+    ]
     verdicts = [[passes(term.strip()) for term in terms] for terms in choices]
     return any(terms and all(terms) for terms in verdicts)

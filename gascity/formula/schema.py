@@ -4,21 +4,28 @@ A field is a key of the file unless it has `init=False`; those are the compiler'
 """
 
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar, dataclass_transform
 
 from gascity.formula.problems import Origin
 from gascity.formula.recipe import Control, Gate, Guard, WaitsFor
 
 Scalar = Annotated[str, "a number or a boolean is read as its text"]
 Hold = Gate | WaitsFor | Guard
+T = TypeVar("T")
 
 
-@dataclass(kw_only=True, eq=False)
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
+def table(cls: type[T]) -> type[T]:
+    """A dataclass with nothing but `__init__`, since each generated method slows the import."""
+    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+
+
+@table
 class Located:
     origin: Origin = field(default=Origin(), init=False)
 
 
-@dataclass(kw_only=True)
+@table
 class VarSpec(Located):
     description: str = ""
     default: Scalar | None = None
@@ -29,14 +36,14 @@ class VarSpec(Located):
     type: str = ""
 
 
-@dataclass(frozen=True)
+@table
 class GateSpec:
     type: str = ""
     id: Scalar = ""
     timeout: str = ""
 
 
-@dataclass(frozen=True)
+@table
 class LoopSpec:
     count: int | None = None
     range: str = ""
@@ -46,31 +53,31 @@ class LoopSpec:
     body: "tuple[Draft, ...]" = ()
 
 
-@dataclass(frozen=True)
+@table
 class ScriptSpec:
     mode: str = ""
     path: str = ""
     timeout: str = ""
 
 
-@dataclass(frozen=True)
+@table
 class CheckSpec:
     max_attempts: int = 0
     check: ScriptSpec | None = None
 
 
-@dataclass(frozen=True)
+@table
 class RetrySpec:
     max_attempts: int = 0
     on_exhausted: str = ""
 
 
-@dataclass(frozen=True)
+@table
 class DrainItemSpec:
     single_lane: bool = False
 
 
-@dataclass(frozen=True)
+@table
 class DrainSpec:
     formula: str = ""
     context: str = ""
@@ -81,7 +88,7 @@ class DrainSpec:
     item: DrainItemSpec = field(default_factory=DrainItemSpec)
 
 
-@dataclass(frozen=True)
+@table
 class OnCompleteSpec:
     for_each: str = ""
     bond: str = ""
@@ -90,13 +97,13 @@ class OnCompleteSpec:
     sequential: bool = False
 
 
-@dataclass(frozen=True)
+@table
 class TallySpec:
     mode: str = ""
     vote_field: str = ""
 
 
-@dataclass(kw_only=True, eq=False)
+@table
 class Draft(Located):
     """A step on its way from the file to the recipe. It names other steps by their `id`.
 
@@ -154,7 +161,7 @@ class Draft(Located):
 Steps = tuple[Draft, ...]
 
 
-@dataclass(kw_only=True)
+@table
 class AdviceStep(Located):
     id: str = ""
     title: str = ""
@@ -164,13 +171,13 @@ class AdviceStep(Located):
     output: Any = None
 
 
-@dataclass(frozen=True)
+@table
 class Around:
     before: tuple[AdviceStep, ...] = ()
     after: tuple[AdviceStep, ...] = ()
 
 
-@dataclass(kw_only=True)
+@table
 class Advice(Located):
     target: str = ""
     before: AdviceStep | None = None
@@ -178,34 +185,34 @@ class Advice(Located):
     around: Around = field(default_factory=Around)
 
 
-@dataclass(kw_only=True)
+@table
 class BranchRule(Located):
     from_: str = ""
     steps: tuple[str, ...] = ()
     join: str = ""
 
 
-@dataclass(kw_only=True)
+@table
 class GateRule(Located):
     before: str = ""
     condition: str = ""
 
 
-@dataclass(kw_only=True)
+@table
 class ExpandRule(Located):
     target: str = ""
     with_: str = ""
     vars: dict[str, Scalar] = field(default_factory=dict)
 
 
-@dataclass(kw_only=True)
+@table
 class MapRule(Located):
     select: str = ""
     with_: str = ""
     vars: dict[str, Scalar] = field(default_factory=dict)
 
 
-@dataclass(kw_only=True)
+@table
 class BondPoint(Located):
     id: str = ""
     description: str = ""
@@ -214,7 +221,7 @@ class BondPoint(Located):
     parallel: bool = False
 
 
-@dataclass(kw_only=True)
+@table
 class Hook(Located):
     trigger: str = ""
     attach: str = ""
@@ -222,7 +229,7 @@ class Hook(Located):
     vars: dict[str, Scalar] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@table
 class Compose:
     branch: tuple[BranchRule, ...] = ()
     gate: tuple[GateRule, ...] = ()
@@ -233,12 +240,12 @@ class Compose:
     hooks: tuple[Hook, ...] = ()
 
 
-@dataclass(frozen=True)
+@table
 class Requires:
     formula_compiler: str = ""
 
 
-@dataclass(kw_only=True)
+@table
 class Formula(Located):
     formula: str = ""
     description: str = ""

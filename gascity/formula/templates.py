@@ -53,7 +53,7 @@ class Filler:
         if step.children:
             step.children = self.steps(step.children, local, names)
         if loop := step.loop:
-            step.loop = replace(loop, until=self(loop.until))
+            step.loop = replace(loop, until=(names or self)(loop.until))
             if names:
                 inner = {name: value for name, value in self.variables.items() if name != loop.var}
                 body = replace(self, variables=inner).steps(loop.body, local, names)

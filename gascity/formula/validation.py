@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
 
 from gascity import durations
 from gascity.errors import GasCityError, did_you_mean
@@ -29,7 +30,9 @@ _AUTHORED_METADATA = (
     *(keys.RUN_TARGET, keys.ON_FAIL, keys.CONTINUATION_GROUP, keys.OUTPUT_JSON_REQUIRED),
     *(keys.KIND, keys.SCOPE_REF, keys.SCOPE_ROLE, keys.SCOPE_NAME),
 )
-_SUGGESTIONS = 20
+_COMPARISONS = 10_000
+"""How many ids are compared with unknown ones before suggestions stop."""
+_NAMED_IN_CYCLE = 12
 
 
 def problems_of(formula: Formula) -> Problems:
@@ -74,16 +77,35 @@ def duplicates(steps: Iterable[Draft]) -> Problems:
 
 
 def unknown_needs(steps: Iterable[Draft], ids: Collection[str]) -> Problems:
-    count = 0
+    seen: set[tuple[Origin, str]] = set()
     for step in steps:
-        for need in dict.fromkeys([*step.needs, *spawners(step)]) if step.holds else step.needs:
-            if need not in ids:
-                key = "needs" if need in step.needs else "waits_for"
-                # Each suggestion compares against every id.
-                count += 1
-                others = [id for id in ids if id != step.id] if count <= _SUGGESTIONS else []
-                key = "depends_on" if need in step.depends_on else key
-                yield unknown_step(step.origin, key, need, others)
+        for need in [*step.needs, *spawners(step)] if step.holds else step.needs:
+            if need in ids or (step.origin, need) in seen:
+                continue
+            key = "needs" if need in step.needs else "waits_for"
+            affordable = len(seen) * len(ids) < _COMPARISONS
+            others = [id for id in ids if id != step.id and id[-1:] != "/"] if affordable else []
+            seen.add((step.origin, need))
+            yield unknown_step(
+                step.origin, "depends_on" if need in step.depends_on else key, need, others
+            )
+
+
+def plain_cycle(formula: Formula) -> Problems:
+    """A cycle in `needs` as written, to report along with problems that stop the passes."""
+    by_id = {step.id: step for step in walk(formula.steps) if not step.condition}
+    try:
+        TopologicalSorter({id: step.needs for id, step in by_id.items()}).prepare()
+    except CycleError as error:
+        ids = error.args[1][:0:-1]
+        yield by_id[ids[0]].origin.problem("needs", spell_cycle(ids))
+
+
+def spell_cycle(ids: list[str]) -> str:
+    """Each of these steps waits for the next, and the last for the first."""
+    if len(ids) > _NAMED_IN_CYCLE:
+        ids = [*ids[: _NAMED_IN_CYCLE - 2], f"({len(ids) - _NAMED_IN_CYCLE + 1} more)", ids[-1]]
+    return f"dependency cycle: {' -> '.join([*ids, ids[0]])}"
 
 
 def unknown_step(origin: Origin, key: str, id: str, ids: Iterable[str]) -> Problem:

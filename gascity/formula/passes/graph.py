@@ -9,15 +9,13 @@ from gascity.formula.conditions import named_steps
 from gascity.formula.job import Job
 from gascity.formula.outputs import output_references
 from gascity.formula.problems import FormulaError, Problem, refuse
-from gascity.formula.recipe import Guard, Until, WaitsFor
+from gascity.formula.recipe import Gate, Guard, Until, WaitsFor
 from gascity.formula.schema import Draft, Steps
 from gascity.formula.tree import walk
-from gascity.formula.validation import duplicates
+from gascity.formula.validation import duplicates, spell_cycle
 
 Graph = dict[str, list[str]]
 """What each step waits for."""
-
-_NAMED = 12
 
 
 def check_graph(steps: Steps, job: Job) -> Steps:
@@ -116,19 +114,13 @@ def _cycle(graph: Graph, sound: set[str], by_id: dict[str, Draft]) -> FormulaErr
         id = next(need for need in graph[id] if need not in sound)
     loop = [by_id[one] for one in list(trail)[trail[id] :]]
     shown = [step for step in loop if not step.generated] or loop
-    ids = [step.id for step in shown]
-    if len(ids) > _NAMED:
-        ids[_NAMED - 2 : -1] = [f"({len(ids) - _NAMED + 1} more)"]
     reasons = [
         reason
         for step, need in zip(loop, [*loop[1:], loop[0]], strict=True)
         if need.id not in step.needs and (reason := _reason(step, need))
     ]
-    return shown[0].origin.error(
-        "needs",
-        f"dependency cycle: {' -> '.join([*ids, ids[0]])}"
-        + "".join(f"; {reason}" for reason in dict.fromkeys(reasons)),
-    )
+    message = "; ".join([spell_cycle([step.id for step in shown]), *dict.fromkeys(reasons)])
+    return shown[0].origin.error("needs", message)
 
 
 def _reason(step: Draft, need: Draft) -> str:
@@ -165,7 +157,10 @@ def _resolve_reads(
         for name, key in names.items():
             if name not in masks:
                 masks[name] = sum(bit[one] for one in named.get(name, ()))
-            if earlier := upstream[id] & masks[name]:
+            if (
+                earlier := upstream[step.parent if isinstance(step.control, Gate) else id]
+                & masks[name]
+            ):
                 step.reads = step.reads | {name: sources[earlier.bit_length() - 1]}
             elif masks[name]:
                 message = f'quotes the output of "{name}", which is not upstream; add it to needs'
@@ -180,6 +175,8 @@ def _resolve_reads(
 
 def _quoted(step: Draft) -> dict[str, str]:
     """The names that a step quotes, each with a key that does so."""
+    if isinstance(step.control, Gate):
+        return {found.step: "gate.id" for found in output_references(step.control.id)}
     # These repeat the text of the step that does the work, or of a check whose children do.
     if step.hidden or (step.generated and step.control and step.control.kind != "command"):
         return {}

@@ -5,22 +5,7 @@ from collections import Counter
 from gascity.formula.job import Job
 from gascity.formula.recipe import Gate, WaitsFor
 from gascity.formula.schema import Draft, Hold, Steps
-from gascity.formula.tree import rewrite, servant, walk
-
-
-def wait_for_containers(steps: Steps, job: Job) -> Steps:
-    """In a v1 formula, to need a step is to need its children too, and theirs."""
-    if job.graph:
-        return steps
-    containers = {step.id: step for step in walk(steps) if step.children}
-    within = {id: set(walk([container])) for id, container in containers.items()}
-    nested = {id: [one.id for one in walk([top]) if one.children] for id, top in containers.items()}
-    for step in walk(steps) if containers else ():
-        for need in step.needs:
-            if need in containers and step not in within[need] and not step.hidden:
-                job.budget.add_dependencies(len(nested[need]), step.origin)
-                step.holds += tuple(WaitsFor(id) for id in nested[need])
-    return steps
+from gascity.formula.tree import rewrite, servant
 
 
 def add_holds(steps: Steps, job: Job) -> Steps:

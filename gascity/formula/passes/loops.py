@@ -28,9 +28,10 @@ def _unroll(step: Draft, loop: LoopSpec, job: Job, counters: Mapping[str, str]) 
     origin = step.origin.at("loop")
     values = _values(step, loop, job)
     job.budget.add_steps(-1, origin)
+    if not counters:
+        job.budget.foresee(_at_least(step, job, frozenset()), origin)
     iterations: list[Draft] = []
     for number, value in enumerate(values, 1):
-        spent = job.budget.steps
         own = {**counters, loop.var: str(value)} if loop.var and not loop.until else counters
         body = Filler(job.budget, origin, own).steps(loop.body, {**step.local, **own})
         for member in walk(body):
@@ -43,8 +44,6 @@ def _unroll(step: Draft, loop: LoopSpec, job: Job, counters: Mapping[str, str]) 
         members = list(walk(iteration.children))
         rename(members, {one.id: f"{step.id}.iter{number}.{one.id}" for one in members})
         iterations.append(iteration)
-        if number == 1 and not any(member.loop for member in walk(loop.body)):
-            job.budget.foresee((job.budget.steps - spent) * (len(values) - 1), origin)
 
     unrolled = group(step, [*iterations, *step.children])
     if loop.until and loop.max:
@@ -55,18 +54,26 @@ def _unroll(step: Draft, loop: LoopSpec, job: Job, counters: Mapping[str, str]) 
     return unrolled
 
 
+def _at_least(step: Draft, job: Job, counters: frozenset[str]) -> int:
+    """How many steps one will become, so that too many are refused before any is made."""
+    count = sum(_at_least(child, job, counters) for child in step.children)
+    if not (loop := step.loop):
+        return count + (3 if (step.retry or step.check) and not step.condition else 1)
+    knowable = counters.isdisjoint(_RANGE_VARIABLE.findall(loop.range))
+    rounds = len(_values(step, loop, job)) if knowable else 1
+    return count + rounds * sum(_at_least(one, job, counters | {loop.var}) for one in loop.body)
+
+
 def _values(step: Draft, loop: LoopSpec, job: Job) -> range:
+    """The values of the loop's variable, cut off just past the limit."""
     try:
         values = _range(step, loop.range, job) if loop.range else range(1, (loop.count or 1) + 1)
-        job.budget.foresee(
-            min(values.stop - values.start - 1, limits.STEPS), step.origin.at("loop")
-        )
     except FormulaError:
         # The condition may be there to keep the loop from a range like 1..0.
         if included(step, job):
             raise
         return range(0)
-    return values
+    return values[: limits.STEPS + 1]
 
 
 def _range(step: Draft, text: str, job: Job) -> range:
@@ -82,4 +89,4 @@ def _range(step: Draft, text: str, job: Job) -> range:
     except GasCityError as error:
         raise origin.error("", str(error)) from None
     except OverflowError:
-        return range(limits.STEPS + 2)
+        return range(limits.STEPS + 1)
