@@ -92,5 +92,7 @@ def _mind_comments(old: str, new: str) -> str:
                 at -= 1
         elif kind in ("delete", "replace"):
             lines += [x for x in before[i:j] if x.lstrip().startswith("#") and x not in added]
+        if kind == "insert" and added[0].startswith("[") and at and lines[at - 1].strip():
+            added.insert(0, "\n")
         lines[at:at] = added
     return "".join(lines)

@@ -19,7 +19,7 @@ from gascity.files import read_text
 DEFAULT_PROMPT = BUILTIN / "prompts" / "worker.template.md"
 TEMPLATE_SUFFIXES = (".md.tmpl", ".template.md")
 
-_FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n(?:[ \t#-].*\n|\n)*?)+---(?:\n|\Z)")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:(?s:.*?)\n---[ \t]*(?:\n|\Z)")
 _DEFINE = re.compile(r'\{\{-?\s*define\s+"([^"]+)"')
 _INSTRUCTIONS_FILES = {"claude": "CLAUDE.md"}
 

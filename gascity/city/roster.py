@@ -129,7 +129,7 @@ class Roster:
         # A city with no rigs yet has no instance of a rig's agents.
         if not matching and (self._rigs or not (scope == "rig" or session.binding)):
             known = {agent.name for agent in self.agents}
-            report_missing(self._reader, template, known, file, "named_session.template")
+            report_missing(self._reader, table["template"], known, file, "named_session.template")
         if not (scope or rig or session.binding) and any(not self.agents[i].rig for i in matching):
             scopes = [""]
         layer = Document(file, {"named": table.get("mode") or "on_demand"})

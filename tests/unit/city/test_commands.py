@@ -108,6 +108,15 @@ def test_rigs_are_listed_after_the_city_and_adding_twice_is_harmless(site):
     ]
 
 
+def test_each_added_rig_is_a_paragraph_of_its_own(site):
+    site.gc("rig", "add", "../a")
+    site.gc("rig", "add", "../b")
+    assert site.layout.config.read_text().split("\n\n")[1:] == [
+        '[[rigs]]\nname = "a"',
+        '[[rigs]]\nname = "b"\n',
+    ]
+
+
 def test_a_declared_rig_is_given_its_place_on_this_machine(site):
     site.configure('[[rigs]]\nname = "web"\nprefix = "w"\n')
     before = site.layout.config.read_text()

@@ -82,7 +82,7 @@ def test_fields_describe_the_session(site):
     site.pack("team", hand='scope = "rig"\nenv.TEAM = "red"')
     site.write(
         "team/agents/hand/prompt.template.md",
-        "---\nversion: 2\n---\n{{.AgentName}} {{.TemplateName}} {{.BindingPrefix}} {{.RigName}} "
+        "--- \nversion: 2\n--- \n{{.AgentName}} {{.TemplateName}} {{.BindingPrefix}} {{.RigName}} "
         "{{.IssuePrefix}} {{.DefaultBranch}} {{.InstructionsFile}} {{.TEAM}} {{.WorkDir}}",
     )
     site.configure('[imports.t]\nsource = "team"\n[[rigs]]\nname = "webapp"\npath = "team"')
