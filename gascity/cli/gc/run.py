@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from gascity.cli import place, progress
+from gascity.cli import delivery, place, progress
 from gascity.cli.output import JsonFlag, command_app, note, print_result, print_table, say
 from gascity.durations import seconds, spell
 from gascity.engine.node import Halt, Outcome
@@ -13,6 +13,7 @@ from gascity.sessions.process import tail
 from gascity.store import runs
 from gascity.store.spending import Total
 from gascity.work import halt, limits, overview
+from gascity.work.land import land as land_run
 
 app = command_app("Look at runs, and steer them.")
 
@@ -65,8 +66,10 @@ def show(run_id: RunId, as_json: JsonFlag = False) -> None:
     with place.reading() as db:
         run = runs.named(db, run_id)
         view, steps = overview.view_run(db, run), overview.view_steps(db, run)
+    work = delivery.look(run)
     if as_json:
-        print_result(**view.as_json(), steps=[step.as_json() for step in steps])
+        fields = view.as_json() | delivery.as_json(work)
+        print_result(**fields, steps=[step.as_json() for step in steps])
         return
     say(f"Run {run.id}: {view.title}")
     facts = {
@@ -94,6 +97,8 @@ def show(run_id: RunId, as_json: JsonFlag = False) -> None:
             for s in steps
         ),
     )
+    if work:
+        say("\n".join(["", *delivery.lines(run, work)]))
     failed = [step for step in steps if step.state == Outcome.FAIL and step.session]
     if failed and run.outcome is Outcome.FAIL:
         process = process_of(place.layout(), failed[-1].session)
@@ -169,6 +174,34 @@ def resume(
         count = resume_run(db, run)
     say(f"Resumed {run.id}" if count or budget is not None else f"Run {run.id} is not on hold")
     _say_if_stopped()
+
+
+@app.command()
+def land(
+    run_id: RunId,
+    into: Annotated[
+        str, typer.Option(metavar="BRANCH", help="Instead of the branch that it came from.")
+    ] = "",
+    force: Annotated[bool, typer.Option("--force", help="Land a run that did not pass.")] = False,
+    committed_only: Annotated[
+        bool, typer.Option("--committed-only", help="Leave uncommitted changes in the worktree.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Merge a run's work into the branch that it came from. A conflict changes nothing.
+
+    Example: gc run land mp-btj
+    """
+    with place.writing() as db:  # Which refuses a revoked session.
+        run = runs.named(db, run_id)
+    landing = land_run(
+        place.layout(), place.store(), run, into=into, force=force, committed_only=committed_only
+    )
+    if as_json:
+        done = {"into": landing.into, "commits": landing.commits, "committed": landing.committed}
+        print_result(id=run.id, **done, **delivery.as_json(landing.left))
+    else:
+        say("\n".join(delivery.landing_lines(landing)))
 
 
 def _say_if_stopped() -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from gascity.cli import place, progress
+from gascity.cli import delivery, place, progress
 from gascity.cli.output import JsonFlag, command_app, note, print_result, say
 from gascity.cli.variables import VarOption, parse_variables
 from gascity.errors import GasCityError
@@ -62,7 +62,7 @@ def sling(
     if wait:
         control.start(city.layout)
         run = progress.wait_for(city.layout, slung.run, tell)
-        tell(progress.verdict(run))
+        tell("\n".join([progress.verdict(run), *delivery.lines(run, delivery.look(run))]))
     if as_json:
         fields = {
             "bead_id": slung.bead,

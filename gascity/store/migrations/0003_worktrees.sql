@@ -1,0 +1,10 @@
+CREATE TABLE worktrees (
+    run TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    host TEXT NOT NULL,
+    repository TEXT NOT NULL,
+    entry TEXT NOT NULL,
+    branch TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    base TEXT NOT NULL,
+    landed BOOLEAN NOT NULL
+);
