@@ -6,12 +6,14 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from activities import names
+from gascity.city.layout import Layout
 from gascity.store.database import Store
 from gascity.work.mirror import Look, Page, exchange
 
 
 class Mirror:
     def __init__(self, store: Store, identity: str) -> None:
+        self._layout = Layout(store.directory.parents[1])
         self._store = store
         self._identity = identity
 
@@ -19,4 +21,4 @@ class Mirror:
     async def look(self, look: Look) -> Page:
         if activity.info().workflow_id != names.workflow_id(self._identity, look.run):
             raise ApplicationError("this is not that run's workflow", non_retryable=True)
-        return await asyncio.to_thread(exchange, self._store, look)
+        return await asyncio.to_thread(exchange, self._layout, self._store, look)

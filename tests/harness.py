@@ -15,7 +15,7 @@ from gascity.store import beads, events, runs, sessions
 from gascity.store.database import Store
 
 PATIENCE = 90
-V2 = '[requires]\nformula_compiler = ">=2.0.0"\n'
+V2 = 'requires = { formula_compiler = ">=2.0.0" }\n'
 
 # Notes each launch and its prompt, then runs the lines of its step that start with "$ ".
 AGENT = """\

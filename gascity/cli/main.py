@@ -1,6 +1,7 @@
 """The entry points. A command's module is imported only when that command is run."""
 
 import importlib
+import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from gascity.cli import place
+from gascity.cli import place, upstream
 from gascity.cli.output import print_failure, say
 from gascity.errors import GasCityError, NotFoundError, did_you_mean
 
@@ -37,6 +38,11 @@ class Commands(TyperGroup):
         if args[0] not in known and not ctx.resilient_parsing:
             if self.package == "gc" and not args[0].startswith("-"):
                 known += _try_pack_command(args[0], args[1:])
+            if args[0] in upstream.COMMANDS.get(self.package, ()):
+                raise NotFoundError(
+                    f"`{self.package} {args[0]}` is a command of the Go Gas City "
+                    "that this implementation does not have"
+                )
             raise NotFoundError(f'unknown command "{args[0]}"' + did_you_mean(args[0], known))
         return super().resolve_command(ctx, args)
 
@@ -85,6 +91,8 @@ def group(package: str, summary: str) -> typer.Typer:
 
 
 def _run(name: str, app: typer.Typer) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     command = typer.main.get_command(app)
     _accept_place(command)
     try:

@@ -79,7 +79,7 @@ class _Planner:
     def nest(self) -> None:
         """A v1 parent contains its children: they share its needs, and it ends last."""
         for step in self.steps.values():
-            if step.parent in self.steps and step.control is None:
+            if step.parent in self.steps and _is_work(step):
                 family = [self.steps[step.parent]]
                 while family[-1].parent in self.steps:
                     family.append(self.steps[family[-1].parent])
@@ -87,7 +87,7 @@ class _Planner:
                 self.needs[step.id] += [n for n in inherited if not self._under(n, family[-1].id)]
         leading = {s.parent for s in self.steps.values() if s.parent in s.needs}
         for step in self.steps.values():
-            if step.parent in self.steps and step.control is None and step.parent not in leading:
+            if step.parent in self.steps and _is_work(step) and step.parent not in leading:
                 self.needs[step.parent].append(step.id)
 
     def _under(self, step_id: str, elder: str) -> bool:
@@ -176,6 +176,10 @@ class _Planner:
         while need.round_of and need.round_of not in shared:
             need = self.step(need.round_of)
         return need.id
+
+
+def _is_work(step: Step) -> bool:
+    return step.control is None or KINDS[step.control.kind] is Kind.WORK
 
 
 def _is_record(step: Step) -> bool:

@@ -55,11 +55,16 @@ def _retry(node: Node, last: Sequence[Node]) -> Decision | None:
 
 
 def _verify(node: Node, last: Sequence[Node]) -> Decision | None:
-    """A round that passed still needs a verdict; a transient one means "not yet"."""
+    """A round needs a verdict; a transient one means "not yet".
+
+    A check does not ask about a round that failed. An until loop does: failure is often the very
+    thing that it goes round again for.
+    """
     if bad := worst(last):
-        if node.kind is Kind.CHECK and bad.outcome is Outcome.FAIL:
+        if bad.outcome is Outcome.CANCELED:
+            return _finish(node, bad.outcome, bad.id)
+        if node.kind is Kind.CHECK:
             return _again(node, bad.id)
-        return _finish(node, bad.outcome, bad.id)
     return _again(node, "") if node.result is Result.TRANSIENT else _ask(node, last)
 
 

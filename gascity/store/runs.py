@@ -63,6 +63,8 @@ class StepRow(Node):
     command: bool = False
     hidden: bool = False
     """It has no bead."""
+    awaits: str = ""
+    """What, outside its needs, its progress depends on: see `lookouts`."""
     reason: str = ""
     parked: Parked = Parked.NO
     due: float | None = None

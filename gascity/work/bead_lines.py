@@ -8,12 +8,12 @@ from datetime import datetime
 from difflib import get_close_matches
 from typing import Any
 
-from gascity.errors import GasCityError, did_you_mean
+from gascity.errors import GasCityError
 from gascity.store import archive, beads, dependencies, events
 from gascity.store.beads import Bead
 from gascity.store.comments import Comment
 from gascity.store.dependencies import Edge
-from gascity.work import filing
+from gascity.work import edit, filing
 
 _KINDS = {
     str: "a string",
@@ -52,7 +52,9 @@ def parse(raw: bytes) -> Line | None:
         metadata=_take(fields, "metadata", dict),
         **{name: _take(fields, name, str) for name in _TEXTS},
     )
-    _check(bead)
+    if bead.id:
+        filing.check_id(bead.id)
+    edit.validate(bead)
     spellings = {}
     for name in archive.TIMES:
         if text := _take(fields, name, str):
@@ -120,19 +122,6 @@ def _take_list(fields: dict[str, Any], name: str, kind: type) -> list[Any]:
     if any(type(item) is not kind for item in items):
         raise GasCityError(f"each of {name} must be {_KINDS[kind]}")
     return items
-
-
-def _check(bead: Bead) -> None:
-    if bead.id:
-        filing.check_id(bead.id)
-    if not bead.title.strip():
-        raise GasCityError("it has no title")
-    if bead.status not in beads.STATUSES:
-        raise GasCityError(
-            f'unknown status "{bead.status}"' + did_you_mean(bead.status, beads.STATUSES)
-        )
-    if bead.priority not in range(5):
-        raise GasCityError(f"priority {bead.priority} is not between 0 (highest) and 4")
 
 
 def _edge(bead_id: str, fields: dict[str, Any]) -> Edge:

@@ -60,7 +60,8 @@ def work_dir(db: Db, city: City, run: Run, step: StepRow, default: Path) -> Path
 
 def find_script(city: City, run: Run, check: Check, directory: Path) -> Path:
     rig = city.rigs[run.rig]
-    packs = [layer.parent for layer in rig.formula_layers]
+    packs = [pack.directory for pack in rig.packs]
+    packs += [layer.parent for layer in rig.formula_layers]
     for base in dict.fromkeys((directory, rig.path)):
         script = base / check.path
         if not script.exists():
@@ -162,7 +163,7 @@ def record(db: Db, step: StepRow, outcome: str, reason: str, stderr: str) -> Non
 def output(db: Db, layout: Layout, control: StepRow, number: int) -> str:
     """What the script printed about one round."""
     ran = [session for session in sessions.of_step(db, control.id) if session.round == number]
-    if not ran:
+    if not ran or not environment.process_of(layout, ran[-1].id).pid():
         return ""
     process = environment.process_of(layout, ran[-1].id)
     streams = (tail(log, FEEDBACK_BYTES).strip() for log in (process.stdout, process.stderr))

@@ -54,7 +54,7 @@ def refresh(db: Db, bead: Bead) -> None:
     step = STEPS.find(db, bead.id)
     if step is None:
         pool = "" if bead.type in beads.NOT_WORK else wanted_pool(db, bead)
-        if pool and not RUNS.find(db, bead.id):
+        if pool and not RUNS.find(db, bead.id) and not beads.is_dormant(db, bead):
             enrol(db, bead, Run(id=bead.id, rig=bead.rig, target=pool))
     elif step.state is State.DONE or step.result:
         if step.id == step.run and wanted_pool(db, bead):

@@ -6,7 +6,18 @@ routes, hands over or finishes work exactly as the orchestrator's own writes do.
 
 from gascity.engine.node import Kind, Outcome, State
 from gascity.errors import GasCityError, did_you_mean
-from gascity.store import beads, convoys, dependencies, events, keys, pools, runs
+from gascity.store import (
+    beads,
+    convoys,
+    definitions,
+    dependencies,
+    events,
+    keys,
+    lookouts,
+    messages,
+    pools,
+    runs,
+)
 from gascity.store.beads import CLOSED, Bead
 from gascity.store.database import Db
 from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
@@ -18,16 +29,18 @@ WORKED_BY_HAND = (Kind.WORK, Kind.GATE)
 
 def create(db: Db, bead: Bead) -> None:
     """Store a new bead, as a child of `bead.parent` if that is set."""
-    _validate(bead)
+    validate(bead)
     beads.insert(db, bead)
     if bead.parent:
         dependencies.insert(db, [(bead.id, bead.parent, dependencies.PARENT_CHILD)])
     demand.refresh(db, bead)
+    if bead.type == messages.TYPE:
+        lookouts.rouse(db, lookouts.MAIL)
 
 
 def save(db: Db, bead: Bead, *, force: bool = False) -> None:
     """Store a bead that was read in this transaction and then changed."""
-    _validate(bead)
+    validate(bead)
     before = beads.get(db, bead.id)
     step = STEPS.find(db, bead.id)
     run = RUNS.find(db, bead.id) if step is None else None
@@ -58,6 +71,9 @@ def save(db: Db, bead: Bead, *, force: bool = False) -> None:
             demand.refresh(db, beads.get(db, waiting))
     if closes:
         _land(db, bead)
+    if closes and (parent := STEPS.find(db, bead.parent)):
+        for spawner in (parent.id, parent.owner):
+            lookouts.rouse(db, spawner)
 
 
 def close(db: Db, bead: Bead, reason: str = "", *, force: bool = False) -> None:
@@ -77,7 +93,7 @@ def fail(db: Db, bead: Bead, failure_class: str, reason: str) -> None:
     close(db, bead, reason, force=True)
 
 
-def _validate(bead: Bead) -> None:
+def validate(bead: Bead) -> None:
     if not bead.title.strip():
         raise GasCityError("a bead needs a title")
     if bead.status not in beads.STATUSES:
@@ -94,6 +110,8 @@ def _permit_close(db: Db, bead: Bead, step: StepRow | None, run: Run | None, for
             f"{bead.id} is a {step.kind} bead, which run {step.run} closes itself; "
             f"to end the run, use `gc run cancel {step.run}`"
         )
+    if step and step.kind is Kind.GATE and db.session and _is_human_gate(db, step):
+        raise GasCityError(f"{bead.id} is a human gate: a person must approve or reject it")
     if force:
         return
     if run and not run.outcome:
@@ -110,6 +128,10 @@ def _permit_close(db: Db, bead: Bead, step: StepRow | None, run: Run | None, for
             f"cannot close {bead.id}: blocked by open {', '.join(blockers[:10])}; "
             "use --force to close it anyway"
         )
+
+
+def _is_human_gate(db: Db, step: StepRow) -> bool:
+    return getattr(definitions.get(db, step.id).control, "type", "") == "human"
 
 
 def _permit_reopen(bead: Bead, step: StepRow | None, run: Run | None) -> None:

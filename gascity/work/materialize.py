@@ -8,9 +8,9 @@ from gascity.engine.node import Kind, Node
 from gascity.engine.plan import plan
 from gascity.engine.results import Contract
 from gascity.formula import keys as recipe_keys
-from gascity.formula.recipe import Check, Command, Retry, Step, Until
+from gascity.formula.recipe import Check, Command, Gate, Guard, Retry, Step, Until, WaitsFor
 from gascity.formula.rounds import next_round
-from gascity.store import beads, definitions, dependencies, keys, runs
+from gascity.store import beads, definitions, dependencies, keys, lookouts, runs
 from gascity.store.beads import Bead
 from gascity.store.database import Db
 from gascity.store.dependencies import BLOCKS, PARENT_CHILD, TRACKS
@@ -79,8 +79,19 @@ def add_steps(db: Db, run: Run, steps: Sequence[Step], number: int = 1) -> dict[
             output_required=step.metadata.get(recipe_keys.OUTPUT_JSON_REQUIRED) == "true",
             command=isinstance(step.control, Command),
             hidden=step.id not in ids,
+            awaits=awaits(step),
             revision=revision,
         )
+
+    def awaits(step: Step) -> str:
+        match step.control:
+            case WaitsFor(spawner=spawner):
+                return id_of(spawner) or run.id
+            case Guard():
+                return run.id
+            case Gate(type="mail"):
+                return lookouts.MAIL
+        return ""
 
     nodes = plan(steps, step_at, number=number, graph=run.graph, tolerant=run.tolerant)
     rows = list(map(row_for, nodes, runs.next_revisions(db, run.id, len(nodes))))

@@ -1,14 +1,18 @@
 """A workflow's one exchange with the store: it hands over decisions and gets back changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from gascity.city.layout import Layout
 from gascity.engine.node import Action, Decision, Halt, Kind, Node, Outcome, Result, State
 from gascity.errors import GasCityError
-from gascity.store import runs
+from gascity.store import beads, lookouts, runs
 from gascity.store.database import Db, Store, StoreError
 from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
-from gascity.work import demand, finish, halt, materialize
+from gascity.work import conditions, demand, edit, fanout, finish, halt, materialize, outputs
+from gascity.work.gates import table as gates
+from gascity.work.probe import Finding, Probe, Scene
 
 PAGE = 500
 
@@ -37,37 +41,41 @@ class Page:
     """The run has moved on without this workflow, which must load it again. Nothing was written."""
 
 
-Effect = Callable[[Db, Run, StepRow], None]
-
-SPAWNERS: dict[Kind, Effect] = {
+SPAWNERS: dict[Kind, Callable[[Db, Run, StepRow], None]] = {
     Kind.CHECK: materialize.add_round,
     Kind.RETRY: materialize.add_round,
     Kind.UNTIL: materialize.add_round,
+    Kind.FANOUT: fanout.spawn,
 }
 """What makes a control's next round."""
 
-OPENERS: dict[Kind, Effect] = {}
-"""What looks for the result of a step that no pool works, on its release and whenever it is due."""
+PROBES: dict[Kind, Probe] = {
+    Kind.GATE: gates.probe,
+    Kind.UNTIL: conditions.until,
+    Kind.TALLY: fanout.tally,
+}
 
 
-def exchange(store: Store, look: Look) -> Page:
-    if not look.decisions and not look.cancel:
-        with store.read() as db:
-            if not runs.overdue(db, look.run):
-                return _page(db, look.run, look.epoch, look.revision)
+def exchange(layout: Layout, store: Store, look: Look) -> Page:
+    epoch = look.epoch
+    if look.decisions or look.cancel:
+        with store.write(durable=False) as db:
+            run = RUNS.find(db, look.run)
+            if run is None or epoch not in (None, run.epoch):
+                return Page(stale=True)
+            _record(db, run, look)
+            epoch = run.epoch
+    with store.read() as db:
+        overdue = runs.overdue(db, look.run)
+        if not overdue:
+            return _page(db, look.run, epoch, look.revision)
+        run, now = RUNS.get(db, look.run), db.now
+    findings = [_probe(Scene(layout, store, run, step, now)) for step in overdue]
     with store.write(durable=False) as db:
-        run = RUNS.find(db, look.run)
-        if run is None or look.epoch not in (None, run.epoch):
-            return Page(stale=True)
-        if look.cancel and not run.halt:
-            halt.halt_run(db, run)
-        if look.decisions:
-            RUNS.update(db, run, epoch=run.epoch + 1)
-        for decision in look.decisions:
-            _apply(db, run, decision)
-        for step in runs.overdue(db, run.id):
-            _wake(db, run, step)
-        return _page(db, run.id, None, look.revision)
+        for step, finding in zip(overdue, findings, strict=True):
+            if STEPS.find(db, step.id) == step:  # If not, it is finished or due again.
+                _take(db, step, finding)
+        return _page(db, look.run, epoch, look.revision)
 
 
 def _page(db: Db, run_id: str, epoch: int | None, revision: int) -> Page:
@@ -82,49 +90,75 @@ def _page(db: Db, run_id: str, epoch: int | None, revision: int) -> Page:
         epoch=run.epoch,
         revision=changed[-1].revision if changed else revision,
         nodes=[step.node() for step in changed],
-        more=len(changed) == PAGE,
+        more=len(changed) == PAGE or (due is not None and due <= db.now),
         halt=run.halt,
-        wait=None if due is None else max(due - db.now, 0.001),
+        wait=None if due is None else due - db.now,
     )
 
 
-def _apply(db: Db, run: Run, decision: Decision) -> None:
-    if decision.action is Action.END:
-        finish.end_run(db, run, decision)
-        return
-    step = STEPS.get(db, decision.node)
+def _record(db: Db, run: Run, look: Look) -> None:
+    if look.cancel and not run.halt:
+        halt.halt_run(db, run)
+    if look.decisions:
+        RUNS.update(db, run, epoch=run.epoch + 1)
+    for decision in look.decisions:
+        if decision.action is Action.END:
+            finish.end_run(db, run, decision)
+        else:
+            _apply(db, run, STEPS.get(db, decision.node), decision)
+    if any(decision.action is Action.FINISH for decision in look.decisions):
+        lookouts.rouse_run(db, run.id)
+
+
+def _apply(db: Db, run: Run, step: StepRow, decision: Decision) -> None:
     match decision.action:
         case Action.RELEASE:
-            STEPS.update(db, step, state=State.RELEASED, released_at=db.now)
-            _attempt(db, run, step, OPENERS.get(step.kind))
+            due = db.now if step.kind in PROBES and not step.result else step.due
+            STEPS.update(db, step, state=State.RELEASED, released_at=db.now, due=due)
+            if not step.result and not step.hidden:
+                with _failing(db, step):
+                    outputs.fill(db, step)
         case Action.SPAWN:
             finish.log_attempt(db, step, decision)
             STEPS.update(
                 db, step, state=State.WAITING, result=Result.NONE, reason="", rounds=step.rounds + 1
             )
-            _attempt(db, run, step, SPAWNERS[step.kind])
+            with _failing(db, step):
+                SPAWNERS[step.kind](db, run, step)
         case Action.WITHDRAW if not step.result and (run.halt or not step.holder):
             runs.revise(db, step, result=Result.WITHDRAWN, holder="", parked=Parked.NO, due=None)
         case Action.FINISH:
             finish.finish_step(db, step, decision)
 
 
-def _wake(db: Db, run: Run, step: StepRow) -> None:
-    if step.parked:
-        demand.unpark(db, step)
-    else:
-        STEPS.update(db, step, due=None)
-        _attempt(db, run, step, OPENERS.get(step.kind))
-
-
-def _attempt(db: Db, run: Run, step: StepRow, effect: Effect | None) -> None:
+@contextmanager
+def _failing(db: Db, step: StepRow) -> Iterator[None]:
     """An error that trying again cannot mend fails the step, with its cause."""
-    if effect is None:
-        return
     try:
         with db.savepoint():
-            effect(db, run, step)
+            yield
     except StoreError:
         raise
     except GasCityError as error:
         runs.revise(db, step, result=Result.HARD, reason=str(error), due=None)
+
+
+def _probe(scene: Scene) -> Finding:
+    try:
+        return Finding() if scene.step.parked else PROBES[scene.step.kind](scene)
+    except StoreError:
+        raise
+    except GasCityError as error:
+        return Finding(Result.HARD, str(error))
+
+
+def _take(db: Db, step: StepRow, finding: Finding) -> None:
+    if step.parked:
+        demand.unpark(db, step)
+        return
+    if finding.metadata:
+        bead = beads.get(db, step.id)
+        bead.metadata |= finding.metadata
+        edit.save(db, bead)
+    change = runs.revise if finding.result else STEPS.update
+    change(db, step, result=finding.result, reason=finding.reason, due=finding.due)

@@ -115,6 +115,7 @@ CREATE TABLE steps (
     output_required BOOLEAN NOT NULL,
     command BOOLEAN NOT NULL,
     hidden BOOLEAN NOT NULL,
+    awaits TEXT NOT NULL,
     state TEXT NOT NULL,
     rounds INTEGER NOT NULL,
     outcome TEXT NOT NULL,
@@ -140,6 +141,8 @@ CREATE INDEX steps_by_revision ON steps (run, revision);
 CREATE INDEX steps_by_owner ON steps (owner, round) WHERE owner != '';
 CREATE INDEX steps_due ON steps (run, due) WHERE due > 0;
 CREATE INDEX steps_parked ON steps (parked) WHERE parked != '';
+CREATE INDEX steps_awaiting ON steps (awaits) WHERE awaits != '' AND state != 'done';
+CREATE INDEX steps_on_watch ON steps (run) WHERE awaits != '' AND state != 'done';
 CREATE INDEX steps_by_holder ON steps (holder) WHERE holder != '';
 CREATE INDEX steps_released ON steps (pool, priority, position) WHERE state = 'released';
 

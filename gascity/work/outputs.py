@@ -1,0 +1,62 @@
+"""A step's `gc.output_json`, and its use in the text of later steps."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from gascity.errors import GasCityError
+from gascity.formula.outputs import fill_outputs
+from gascity.formula.recipe import Step
+from gascity.store import beads, definitions, keys, runs
+from gascity.store.beads import Bead
+from gascity.store.database import Db
+from gascity.store.runs import STEPS, StepRow
+
+
+def output_of(bead: Bead) -> Any:
+    """None if it has none."""
+    try:
+        return json.loads(bead.text(keys.OUTPUT_JSON) or "null")
+    except ValueError as error:
+        raise GasCityError(f"{keys.OUTPUT_JSON} of {bead.id} is not JSON: {error}") from None
+
+
+def filler(db: Db, step: StepRow, defined: Step) -> Callable[[str], str]:
+    """Fills in the outputs that a step's author quoted."""
+    sources = {name: runs.step_at(db, step.run, ref) for name, ref in defined.reads.items()}
+    quoted = {
+        name: output_of(beads.get(db, _latest(db, s, step).id)) for name, s in sources.items()
+    }
+    return lambda text: fill_outputs(text, quoted.__getitem__)
+
+
+def fill(db: Db, step: StepRow) -> None:
+    """Put the outputs that a step quotes into its bead, as it is released."""
+    defined = definitions.find(db, step.id)
+    if defined is None or not defined.reads:
+        return
+    filled = filler(db, step, defined)
+    before = beads.get(db, step.id)
+    bead = before.copy()
+    bead.title, bead.description = filled(defined.title), filled(defined.description)
+    bead.title = bead.title.strip() or before.title
+    if before.notes == defined.notes:
+        bead.notes = filled(defined.notes)
+    bead.metadata |= {k: filled(v) for k, v in defined.metadata.items() if filled(v) != v}
+    beads.update(db, before, bead)
+
+
+def _latest(db: Db, source: StepRow, reader: StepRow) -> StepRow:
+    """A recipe names a step in a loop's first round; from outside the loop, its last is meant."""
+    around = set()
+    while reader.owner:
+        around.add(reader.owner)
+        reader = STEPS.get(db, reader.owner)
+    path = [source]
+    while path[-1].owner and path[-1].owner not in around:
+        path.append(STEPS.get(db, path[-1].owner))
+    found = path.pop()
+    for first in reversed(path):
+        last = runs.round_of(db, found.id, found.rounds)
+        found = next(s for s in last if (s.name, s.kind) == (first.name, first.kind))
+    return found
