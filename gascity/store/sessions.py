@@ -28,6 +28,25 @@ class Stop(StrEnum):
     IDLE = "idle"
     RESTART = "restart requested"
     PROVIDER = "provider paused"
+    DRAINED = "drained"
+
+
+class Origin(StrEnum):
+    """What a session is there for. All but the first are standing sessions."""
+
+    STEP = ""
+    NAMED = "named"
+    FLOOR = "min_active_sessions"
+    SCALE = "scale_check"
+    MANUAL = "manual"  # A person's own chat. It is given no work, and takes no place in its pool.
+
+
+class Drain(StrEnum):
+    """Why a session is to take no more work."""
+
+    NO = ""
+    ACKED = "acknowledged"
+    DISPLACED = "displaced"  # Its place is needed for a step that it cannot take.
 
 
 @dataclass(slots=True, kw_only=True)
@@ -38,6 +57,7 @@ class Session:
     """What it acts as, and what its beads are assigned to."""
     pool: str
     mode: Mode
+    origin: Origin = Origin.STEP
     provider: str = ""
     base: str = ""
     prices: dict[str, float] = field(default_factory=dict)
@@ -53,13 +73,15 @@ class Session:
     options: dict[str, str] = field(default_factory=dict)
     """Its step's `opt_*`. It can go on only to steps that have the same."""
     conversation: str = ""
-    draining: str = ""
-    """Set once it has said that it wants no more work."""
+    draining: Drain = Drain.NO
     stop: Stop = Stop.NONE
     revoked: bool = False
     """Its writes are refused."""
     ending: str = ""
     deadline: float | None = None
+    prompted_at: float = 0
+    idle_at: float = 0
+    """When it was last typed to, and when a turn that began so was last seen to have ended."""
     started_at: float = 0
     ended_at: float | None = None
 
@@ -74,6 +96,21 @@ def live(db: Db) -> list[Session]:
 def live_stops(db: Db) -> dict[str, str]:
     """Each live session's `stop`."""
     return dict(db.rows("SELECT id, stop FROM sessions WHERE ended_at IS NULL"))
+
+
+def live_in(db: Db, pool: str) -> list[Session]:
+    """Those that count towards a pool's size."""
+    return SESSIONS.select(db, "WHERE ended_at IS NULL AND pool = ? AND origin != 'manual'", pool)
+
+
+def holders(db: Db) -> set[str]:
+    return set(db.column("SELECT holder FROM steps WHERE holder != ''"))
+
+
+def called(db: Db, name: str) -> Session | None:
+    """The latest session of this name, or the one with this id."""
+    by_name = SESSIONS.first(db, "WHERE name = ? ORDER BY started_at DESC", name)
+    return by_name or SESSIONS.find(db, name)
 
 
 def of_run(db: Db, run: str) -> list[Session]:
@@ -106,8 +143,18 @@ def of_step(db: Db, step: str) -> list[Session]:
     )
 
 
-def record_claim(db: Db, session: str, step: str, run: str) -> None:
+def record_claim(db: Db, session: str, step: str, run: str, *, told: bool = True) -> None:
     db.run(
-        "INSERT INTO claims (session, step, run, claimed_at) VALUES (?, ?, ?, ?)",
-        *(session, step, run, db.now),
+        "INSERT INTO claims (session, step, run, claimed_at, told) VALUES (?, ?, ?, ?, ?)",
+        *(session, step, run, db.now, told),
     )
+
+
+def untold(db: Db, session: str) -> set[str]:
+    """The steps that a session was given and has not heard of."""
+    return set(db.column("SELECT step FROM claims WHERE session = ? AND NOT told", session))
+
+
+def mark_told(db: Db, session: str, step: str) -> None:
+    sql = "UPDATE claims SET told = TRUE WHERE session = ? AND step = ? AND NOT told"
+    db.run(sql, session, step)
