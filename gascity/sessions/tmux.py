@@ -41,6 +41,23 @@ VISIBLE = (
 
 
 @dataclass(frozen=True)
+class Cursor:
+    """The text around the cursor. Unlike the rest of a screen, no spinner changes it."""
+
+    left: str
+    above: str
+
+    def follows(self, text: str, before: "Cursor") -> bool:
+        """Whether the pasted `text`, or a label that stands for it, is in the input."""
+        wrapped = self.above != before.above and self.above.endswith(text.split()[-1][-8:])
+        return wrapped or self.left not in ("", before.left)
+
+    def is_back_at(self, before: "Cursor") -> bool:
+        """Whether only the prompt is left. `before` may have had someone's draft after it."""
+        return bool(self.left) and before.left.startswith(self.left)
+
+
+@dataclass(frozen=True)
 class Tmux:
     """The server starts with its first session and ends with its last."""
 
@@ -100,41 +117,41 @@ class Tmux:
         return ["sh", "-c", script, str(self.socket.parent.absolute()), *attach]
 
     def submit(self, name: str, text: str, timeout: float = 10) -> bool:
-        """Paste `text` and press Enter. True once the program has shown it and then taken it."""
+        """Paste `text` at a prompt and press Enter. True once it was shown and then taken."""
         if not text.strip() or not self.exists(name):
             return False
         with self.socket.with_name(f"{_session(name)}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            prompt = self._before_cursor(name)
-            buffer = ("-b", _session(name))
-            paste = ("paste-buffer", "-p", "-r", "-d", *buffer, "-t", _pane(name))
-            if prompt is None:
+            before, text = self._cursor(name), _plain(text)
+            if not self._paste(name, text):
                 return False
-            if self._run("load-buffer", *buffer, "-", ";", *paste, text=_plain(text)).returncode:
-                return False
-            # What does not show the paste may be a dialog, which Enter would answer.
-            if not _within(timeout, lambda: self._before_cursor(name) not in (prompt, None)):
+            if not _within(timeout, lambda: self._cursor(name).follows(text, before)):
                 return False
             time.sleep(PAUSE_BEFORE_ENTER)
             for _ in range(ENTER_PRESSES):
+                # Otherwise a dialog has come up, which Enter would answer.
+                if not self._cursor(name).follows(text, before):
+                    return False
                 self._ask("send-keys", "-t", _pane(name), "Enter")
-                if _within(timeout / ENTER_PRESSES, lambda: self._emptied(name, prompt)):
+                if _within(timeout / ENTER_PRESSES, lambda: self._cursor(name).is_back_at(before)):
                     return True
             return False
 
-    def _emptied(self, name: str, prompt: str) -> bool:
-        """Whether the cursor is back at the prompt, without any draft that followed it before."""
-        now = self._before_cursor(name)
-        return now is not None and prompt.startswith(now) and (now == prompt or bool(now.strip()))
+    def _paste(self, name: str, text: str) -> bool:
+        # tmux would add the brackets only once asked, and a CLI can show its prompt before it asks.
+        bracketed = f"\x1b[200~{text}\x1b[201~"
+        buffer = ("-b", _session(name))
+        paste = ("paste-buffer", "-r", "-d", *buffer, "-t", _pane(name))
+        return self._run("load-buffer", *buffer, "-", ";", *paste, text=bracketed).returncode == 0
 
-    def _before_cursor(self, name: str) -> str | None:
+    def _cursor(self, name: str) -> Cursor:
         target = ("-t", _pane(name))
         where = ("display-message", "-p", *target, "#{cursor_x} #{cursor_y}")
         lines = self._ask("capture-pane", "-p", *target, ";", *where).split("\n")[:-1]
         if not lines:
-            return None
+            return Cursor("", "")
         column, row = map(int, lines[-1].split())
-        return lines[row].ljust(column)[:column]
+        return Cursor(lines[row][:column].strip(), lines[row - 1].strip() if row else "")
 
     def _client(self) -> list[str]:
         # Named from its own directory, as a socket's path may have only about 100 bytes.

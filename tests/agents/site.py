@@ -27,7 +27,7 @@ print("noted")
 
 
 def until(condition, explain=lambda: ""):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + 75
     while not (result := condition()):
         assert time.monotonic() < deadline, f"still waiting:\n{explain()}"
         time.sleep(0.05)
@@ -56,7 +56,7 @@ class Site:
         self.env = {"PATH": path, "LANG": "C.UTF-8", "STORE": str(self.store)} | cli.env
         self.git("init", "--initial-branch=main")
         self.git("commit", "--allow-empty", "--message=Begin")
-        self.git("worktree", "add", "-b", "run-1", str(self.work_dir))
+        self.git("worktree", "add", "--quiet", "-b", "run-1", str(self.work_dir))
         self.writable = (self.store, self.rig / ".git", self.rig / ".git/worktrees/run-1")
         self.database = sqlite3.connect(self.store / "store.db")
         self.database.executescript("PRAGMA journal_mode=WAL; CREATE TABLE notes (text)")

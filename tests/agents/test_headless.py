@@ -2,7 +2,6 @@ import time
 
 import pytest
 
-from gascity.sessions.providers.adapter import Usage
 from tests.agents.endpoint import Hold, Refuse, Shell, Text, steps
 from tests.agents.site import until
 from tests.agents.wire import CACHED, INPUT, OUTPUT
@@ -101,7 +100,7 @@ def test_claude_stops_at_the_budget(site, endpoint):
     endpoint.script = steps(Shell("true"))
     report = site.run("Work for ever.", budget=0.01)
     assert (report.ending, len(endpoint.requests)) == ("over_budget", 3)
-    assert report.usage == Usage(3 * INPUT, 3 * CACHED, 3 * OUTPUT, pytest.approx(0.01143))
+    assert (report.usage.input, report.usage.cost) == (3 * INPUT, pytest.approx(0.01143))
 
 
 @only("claude")

@@ -26,6 +26,7 @@ def test_a_session_in_tmux_takes_messages_shows_when_it_is_idle_and_resumes(site
     assert site.tmux.submit("mayor", LONG), screen()
     until(hold.reached.is_set, screen)
     assert LONG in endpoint.requests[0].prompt
+    assert site.cli.option_defaults["model"].endswith(endpoint.requests[0].model)
     until(lambda: not idle(), screen)
     hold.release()
     until(lambda: "Noted." in screen() and idle(), screen)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.agents.clis import KEY, SANDBOXED
 from tests.agents.endpoint import Shell, Text, steps
+from tests.agents.site import until
 
 pytestmark = pytest.mark.parametrize("cli", SANDBOXED, indirect=True)
 
@@ -37,6 +38,13 @@ def test_the_store_can_be_written_from_a_pipe_and_nothing_else_in_the_city(site,
     assert (site.rig / ".git/config").read_text() == config
     assert f"STORE={site.store}" in outputs[5] and KEY not in outputs[5]
     assert site.git("ls-tree", "-r", "--name-only", "run-1") == "greeting.txt"
+
+
+def test_committing_everything_from_a_subdirectory_honours_the_users_ignore_file(site, endpoint):
+    (site.cli.home / ".config/git").mkdir(parents=True)
+    (site.cli.home / ".config/git/ignore").write_text("*.secret")
+    run(site, endpoint, "mkdir src && cd src && touch my.secret", "cd src; " + COMMIT)
+    assert site.git("ls-tree", "-r", "--name-only", "run-1") == "src/greeting.txt"
 
 
 def test_an_agent_can_commit_in_the_rig_itself_but_not_add_a_hook(site, endpoint):
@@ -74,6 +82,16 @@ def test_a_provider_that_is_unrestricted_has_no_sandbox(site, endpoint):
     site.cli.option_defaults["permission_mode"] = "unrestricted"
     run(site, endpoint, f"touch '{site.city}/outside'")
     assert (site.city / "outside").exists()
+
+
+def test_a_cli_that_is_asked_to_stop_leaves_nothing_of_its_sandbox_behind(site, endpoint):
+    endpoint.script = steps(Shell("touch began; sleep 600"))
+    session = site.start("Work.")
+    until((site.work_dir / "began").exists)
+    session.process.terminate()
+    session.process.wait()
+    assert site.git("-C", site.work_dir, "status", "--short") == "?? began"
+    assert not (site.rig / ".git/config.lock").exists()
 
 
 def test_the_doctor_finds_the_cli_and_a_working_sandbox(site):

@@ -8,7 +8,7 @@ import shutil
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from gascity.city.model import Provider
@@ -31,18 +31,24 @@ BY_ERROR: dict[str, Ending] = {
 }
 LONG_WAIT = 20
 STARTS = "claude-starts.jsonl"
+# Where these do not exist its sandbox puts /dev/null, on which `git add -A` fails.
+COVERED = (
+    *(".bash_profile", ".bashrc", ".profile", ".zprofile", ".zshrc", ".ripgreprc"),
+    *(".gitconfig", ".gitmodules", ".idea", ".vscode", ".mcp.json", ".claude"),
+)
 
 
 class Claude(Adapter):
     def headless(self, turn: Turn) -> Invocation:
-        argv = [*_command(turn, {}), "--print", "--output-format=stream-json", "--verbose"]
+        common = _invocation(turn, {})
+        argv = [*common.argv, "--print", "--output-format=stream-json", "--verbose"]
         argv += flags(checked(turn, OPTIONS), max_turns="--max-turns")
         if turn.budget is not None:
             # It refuses a limit of zero.
             argv.append(f"--max-budget-usd={max(turn.budget, 0.0001):.4f}")
         # Its own ten retries take three minutes.
         retries = turn.env.get("CLAUDE_CODE_MAX_RETRIES", "4")
-        return Invocation(argv, {"CLAUDE_CODE_MAX_RETRIES": retries})
+        return Invocation(argv, common.env | {"CLAUDE_CODE_MAX_RETRIES": retries})
 
     def interactive(self, turn: Turn) -> Invocation:
         # The hook hears of each conversation, also of one that `/clear` starts.
@@ -52,14 +58,15 @@ class Claude(Adapter):
             "skipDangerousModePermissionPrompt": True,
             "promptSuggestionEnabled": False,
         }
+        common = _invocation(turn, settings)
         # The variable stands in for the folder-trust dialog, which has no flag.
-        return Invocation(_command(turn, settings), {"CLAUDE_CODE_SANDBOXED": "1"})
+        return Invocation(common.argv, common.env | {"CLAUDE_CODE_SANDBOXED": "1"})
 
     def reader(self, scratch: Path | None = None) -> "ClaudeReader":
         return ClaudeReader()
 
     def spent(self, usage: Usage, earlier: Usage) -> Usage:
-        # The cost runs on over a resume, unless a kill kept the CLI from saving it.
+        # The cost runs on over a resume. One that fell has started again from nothing.
         if usage.cost is None or earlier.cost is None or usage.cost < earlier.cost:
             return usage
         return replace(usage, cost=usage.cost - earlier.cost)
@@ -73,7 +80,11 @@ class Claude(Adapter):
         return "\n".join(filter(None, map(_render_block, event["message"]["content"])))
 
     def diagnose(self, provider: Provider, env: Mapping[str, str]) -> list[tuple[bool, str]]:
-        return sandbox.findings(provider, env, _lacking(env))
+        found = sandbox.findings(provider, env, _lacking(env))
+        if not _has_been_set_up(env):
+            how = f"run `{provider.command}` once and answer its questions"
+            found.append((True, f"before a named session uses it, {how}"))
+        return found
 
     def idle(self, screen: str) -> bool:
         foot = stream.foot(screen, 8)
@@ -141,8 +152,8 @@ class ClaudeReader(EventReader):
 
     def _result(self, event: Json) -> None:
         # At a limit it leaves the last message out of its sum.
-        sums = (_tokens(event["usage"]), stream.total(self.messages.values()) or Usage())
-        self.results.append(max(sums, key=lambda usage: usage.input + usage.cached))
+        said, seen = _tokens(event["usage"]), stream.total(self.messages.values()) or Usage()
+        self.results.append(Usage(*map(max, astuple(said)[:3], astuple(seen)[:3])))
         self.messages.clear()
         self.cost = event["total_cost_usd"].number
         self.completed = not event["is_error"]
@@ -162,7 +173,7 @@ class ClaudeReader(EventReader):
         return tokens and replace(tokens, cost=None if self.messages else self.cost)
 
 
-def _command(turn: Turn, settings: dict[str, object]) -> list[str]:
+def _invocation(turn: Turn, settings: dict[str, object]) -> Invocation:
     options = checked(turn, OPTIONS)
     mode = sandbox.mode_of(turn, _lacking(turn.env))
     if mode != "unrestricted":
@@ -178,7 +189,7 @@ def _command(turn: Turn, settings: dict[str, object]) -> list[str]:
     file = turn.scratch / "claude-settings.json"
     file.write_text(json.dumps(settings, indent=2))
     own = {"sandbox": "acceptEdits", "read-only": "dontAsk", "unrestricted": "bypassPermissions"}
-    return [
+    argv = [
         turn.provider.command,
         *turn.provider.args,
         f"--settings={file}",
@@ -186,6 +197,7 @@ def _command(turn: Turn, settings: dict[str, object]) -> list[str]:
         *flags(options, model="--model", effort="--effort"),
         *([f"--resume={turn.resume}"] if turn.resume else []),
     ]
+    return Invocation(argv, {} if mode == "unrestricted" else sandbox.git_ignoring(turn, COVERED))
 
 
 def _confinement(turn: Turn, mode: sandbox.Mode) -> dict[str, object]:
@@ -226,6 +238,18 @@ def _lacking(env: Mapping[str, str]) -> str:
     path = env.get("PATH", "")
     missing = " and ".join(name for name in needs if not shutil.which(needs[name], path=path))
     return missing and f"Claude Code has no sandbox until you install {missing}"
+
+
+def _has_been_set_up(env: Mapping[str, str]) -> bool:
+    """Which account pays is the user's to answer; only a session in a terminal asks."""
+    home = env.get("CLAUDE_CONFIG_DIR") or env.get("HOME") or Path.home()
+    try:
+        state = Json.parse(Path(home, ".claude.json").read_text(errors="replace"))
+    except OSError:
+        return False
+    key, answers = env.get("ANTHROPIC_API_KEY", "")[-20:], state["customApiKeyResponses"]
+    answered = [each.text for each in (*answers["approved"], *answers["rejected"])]
+    return bool(state["hasCompletedOnboarding"]) and (not key or key in answered)
 
 
 def _tokens(usage: Json) -> Usage:

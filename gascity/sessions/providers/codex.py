@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import subprocess
 import time
 from collections.abc import Mapping
 from datetime import datetime
@@ -16,12 +17,12 @@ from gascity.sessions.providers.stream import EventReader, Json, Trouble
 
 OPTIONS: Schema = {
     "model": NAME,
-    "effort": ("minimal", "low", "medium", "high", "xhigh", "max"),
+    "effort": ("minimal", "low", "medium", "high", "xhigh", "max", "ultra"),
     "permission_mode": tuple(sandbox.MODES),
 }
 # Its events give no status code, only a sentence.
 BY_MESSAGE: dict[str, Ending] = {
-    r"status:? 401|log ?in again|sign in again|quota exceeded": "unauthorized",
+    r"status:? 401|(log|sign) ?in again|quota exceeded|missing environment var": "unauthorized",
     r"status:? 429|rate limit|usage limit": "rate_limited",
 }
 HOME = "codex-home"
@@ -37,12 +38,14 @@ class Codex(Adapter):
         return Invocation([*command, "--skip-git-repo-check", *_flags(turn, {}), *resume, "-"])
 
     def interactive(self, turn: Turn) -> Invocation:
+        checked(turn, OPTIONS)
         turns = turn.scratch / TURNS
         config: dict[str, Toml] = {
             "projects": {str(turn.work_dir.resolve()): {"trust_level": "trusted"}},
             "notify": ["sh", "-c", 'printf "%s\\n" "$1" >> "$0"', str(turns)],
             "check_for_update_on_startup": False,
-            "features.suppress_model_change_announcements": True,
+            "notice.model_migrations": _upgrades(turn),
+            "tui.status_line": ["run-state", "model-with-reasoning", "current-dir"],
             "tui.resume_cwd": "current",
         }
         # The daemon would outlive the session, and run commands with another's environment.
@@ -82,9 +85,8 @@ class Codex(Adapter):
         return sandbox.findings(provider, env, "")
 
     def idle(self, screen: str) -> bool:
-        foot = stream.foot(screen, 8)
-        prompt = re.search(r"^› (?!\d\. )", stream.foot(screen, 3), re.MULTILINE)
-        return bool(prompt) and not re.search(r"esc to interrupt\)|Resuming session|loading", foot)
+        # Its prompt is there from the start, and while it works.
+        return bool(re.search(r"^ *Ready · ", stream.foot(screen, 2), re.MULTILINE))
 
     def recall(self, scratch: Path) -> Report:
         threads = dict.fromkeys(turn["thread-id"].text for turn in stream.records(scratch / TURNS))
@@ -148,6 +150,26 @@ def _flags(turn: Turn, own: Mapping[str, Toml]) -> list[str]:
     return [*overrides, *flags(options, model="--model")]
 
 
+def _upgrades(turn: Turn) -> dict[str, Toml]:
+    """Each model's successor, which Codex offers in a dialog unless told that it has done so."""
+    try:
+        listed = subprocess.run(
+            [turn.provider.command, *turn.provider.args, "debug", "models"],
+            env=turn.env,
+            cwd=turn.work_dir,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=20,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return {}
+    models = Json.parse(listed.stdout)["models"]
+    return {each["slug"].text: each["upgrade"]["model"].text for each in models if each["upgrade"]}
+
+
 def _toml(value: Toml) -> str:
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{_toml(key)} = {_toml(value[key])}" for key in value) + "}"
@@ -174,7 +196,7 @@ def _recorded(scratch: Path, thread: str) -> Usage | None:
 
 def _trouble(message: str) -> Trouble:
     matches = (ending for words, ending in BY_MESSAGE.items() if re.search(words, message, re.I))
-    ending = next(matches, "failed")
+    ending: Ending = next(matches, "failed")
     # One 401 can be a token that it is about to refresh.
     if ending == "unauthorized" and message.startswith("Reconnecting... 1/"):
         ending = "failed"

@@ -104,7 +104,7 @@ class GeminiReader(EventReader):
         if missing := re.search(r"Error resuming session.*", stderr):
             return Trouble("unknown_conversation", missing[0])
         if exit_code in BY_EXIT_CODE:
-            said = self.trouble or Trouble("failed", stderr.strip().rpartition("\n")[2])
+            said = self.trouble or Trouble("failed", " ".join(stderr.splitlines()[-3:]))
             return replace(said, ending=BY_EXIT_CODE[exit_code])
         return None if self.trouble else self._waiting(stderr)
 

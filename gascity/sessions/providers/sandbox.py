@@ -1,10 +1,11 @@
 """What an agent may write to, and how the user chooses to do without a sandbox."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -89,6 +90,32 @@ def git_controls(turn: Turn) -> list[Path]:
         elif (directory / "HEAD").is_file():
             found += [directory / "hooks", directory / "config"]
     return list(dict.fromkeys(found))
+
+
+def git_ignoring(turn: Turn, names: Iterable[str]) -> dict[str, str]:
+    """Environment in which git also ignores these names in the work directory."""
+    if not (git := shutil.which("git", path=turn.env.get("PATH", ""))):
+        return {}
+
+    def ask(*question: str) -> str:
+        done = subprocess.run(
+            [git, *question], cwd=turn.work_dir, env=turn.env, capture_output=True, check=False
+        )
+        return os.fsdecode(done.stdout).removesuffix("\n")
+
+    # The setting names one file, so ours starts with the user's.
+    home = turn.env.get("XDG_CONFIG_HOME") or Path(turn.env.get("HOME") or Path.home(), ".config")
+    users = turn.work_dir / (ask("config", "--path", "core.excludesFile") or f"{home}/git/ignore")
+    inside = re.sub(r"[][*?\\]", r"\\\g<0>", ask("rev-parse", "--show-prefix"))
+    ours = os.fsencode("".join(f"\n/{inside}{name}" for name in names))
+    file = turn.scratch / "gitignore"
+    file.write_bytes((users.read_bytes() if users.is_file() else b"") + ours + b"\n")
+    index = int(turn.env.get("GIT_CONFIG_COUNT") or 0)
+    return {
+        "GIT_CONFIG_COUNT": str(index + 1),
+        f"GIT_CONFIG_KEY_{index}": "core.excludesFile",
+        f"GIT_CONFIG_VALUE_{index}": str(file),
+    }
 
 
 def _in_git_directory(path: Path) -> bool:
