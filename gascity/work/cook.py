@@ -6,12 +6,13 @@ from typing import Any
 
 from gascity.city.model import City
 from gascity.errors import GasCityError
-from gascity.formula.binding import bind, needs_target, resolve_variables
+from gascity.formula.binding import bind, needs_target, resolve_variables, used_variables
 from gascity.formula.compiler import compile_formula
 from gascity.formula.keys import CONTINUATION_GROUP
-from gascity.formula.library import Layers, snapshot
+from gascity.formula.library import Layers, Library, snapshot
 from gascity.formula.recipe import Recipe, Step
-from gascity.store import beads, keys
+from gascity.formula.variables import CONVOY_ID, ISSUE, RESERVED
+from gascity.store import beads, inputs, keys
 from gascity.store.database import Db
 from gascity.store.runs import Run, Snapshot
 from gascity.work import demand, materialize
@@ -27,6 +28,14 @@ class Dish:
     values: dict[str, str]
     formulas: dict[str, Any] = field(default_factory=dict)
     tolerant: bool = False
+    convoy: str = ""
+    """Its input convoy."""
+    uses: frozenset[str] = frozenset()
+    """The variables that it declares or mentions."""
+
+    def titled(self, title: str) -> "Dish":
+        root = replace(self.recipe.root, title=title.strip() or self.recipe.root.title)
+        return replace(self, recipe=replace(self.recipe, root=root))
 
 
 @dataclass(frozen=True)
@@ -36,15 +45,52 @@ class Cooked:
     """Bead ids by step id, the root's included."""
 
 
-def prepare(city: City, rig: str, name: str, given: Mapping[str, str]) -> Dish:
-    library = Layers(city.rigs[rig].formula_layers)
-    given = {**city.rigs[rig].formula_vars, **given}
-    recipe = compile_formula(library, name, given)
-    if needs_target(recipe):
-        raise GasCityError(f'{recipe.source}: formula "{name}" requires a target convoy')
-    values = resolve_variables(recipe, given)
-    tolerant = name in city.continue_on_fail
-    return Dish(bind(recipe, values), values, snapshot(library, recipe), tolerant)
+def prepare(
+    city: City,
+    rig: str,
+    name: str,
+    given: Mapping[str, str],
+    injected: Mapping[str, str] = {},
+    offered: Mapping[str, str] = {},
+) -> Dish:
+    """`offered` are values below the rig's own, for a formula that has a use for them."""
+    library, scope = Layers(city.rigs[rig].formula_layers), city.rigs[rig]
+    ambient = {key: value for key, value in scope.formula_vars.items() if key not in RESERVED}
+    below = {key: value for key, value in (dict(offered) | ambient).items() if key not in given}
+    dish = dish_from(library, name, given, below | dict(injected), name in city.continue_on_fail)
+    if not dish.formulas.get("formulas"):  # Or else one that it fans out to may have a use.
+        unused = offered.keys() - {*ambient, *given, *injected, *dish.uses}
+        dish = replace(dish, values={k: v for k, v in dish.values.items() if k not in unused})
+    return dish
+
+
+def dish_from(
+    library: Library,
+    name: str,
+    given: Mapping[str, str],
+    injected: Mapping[str, str] = {},
+    tolerant: bool = False,
+) -> Dish:
+    """`given` is what a user typed, and is checked for slips. `injected` is not, and wins.
+
+    A drain's item is given nothing, and has its parent's variables injected along with its own
+    `convoy_id` and `issue`.
+    """
+    recipe = compile_formula(library, name, {**given, **injected})
+    uses = frozenset((*recipe.variables, *used_variables(recipe)))
+    convoy = injected.get(CONVOY_ID, "")
+    if needs_target(recipe) and not convoy:
+        raise GasCityError(
+            f'{recipe.source}: formula "{name}" requires a target convoy; '
+            f"run it on a bead or a convoy with `gc sling AGENT BEAD --on {name}`"
+        )
+    if recipe.graph and convoy and ISSUE not in injected and ISSUE in used_variables(recipe):
+        raise GasCityError(
+            f'{recipe.source}: formula "{name}" uses {{{{{ISSUE}}}}}, which needs a convoy of one '
+            f"bead, and {convoy} is not; sling its members one by one"
+        )
+    values = resolve_variables(recipe, given, injected)
+    return Dish(bind(recipe, values), values, snapshot(library, recipe), tolerant, convoy, uses)
 
 
 def cook(db: Db, dish: Dish, run: Run) -> Cooked:
@@ -55,6 +101,8 @@ def cook(db: Db, dish: Dish, run: Run) -> Cooked:
     root.metadata |= {keys.VARIABLE_PREFIX + name: value for name, value in dish.values.items()}
     if run.target:
         root.metadata[keys.ROUTED_TO] = run.target
+    if dish.convoy:
+        root.metadata[inputs.CONVOY] = dish.convoy
     frozen = Snapshot(run=run.id, variables=dish.values, formulas=dish.formulas)
     ids = {recipe.root.id: run.id}
     if recipe.root_only:

@@ -61,7 +61,7 @@ def delivery(layout: Layout, store: Store, run: Run) -> Delivery | None:
             source = run_trees.source_of(layout, run)
             with source.locked():
                 own = run_trees.find(layout, store, source, run)
-                return own and _delivery(layout, store, run, own)
+                return _delivery(layout, store, run, own) if own else None
         except GasCityError as error:
             why = str(error)
     return Delivery(record.branch, record.origin, kept=[Kept(place, why)] * place.exists())
