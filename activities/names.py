@@ -5,6 +5,10 @@ def workflow_id(identity: str, run: str) -> str:
     return f"{run}@{identity}"
 
 
+def identity_of(workflow_id: str) -> str:
+    return workflow_id.rpartition("@")[2]
+
+
 def run_queue(identity: str) -> str:
     return f"gc-{identity}"
 

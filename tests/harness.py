@@ -11,6 +11,7 @@ import uuid
 from pathlib import Path
 
 from gascity.city.layout import Layout
+from gascity.orchestrator.control import server_of
 from gascity.store import beads, events, runs, sessions
 from gascity.store.database import Store
 
@@ -138,6 +139,12 @@ class City:
 
     def json(self, *argv, **options):
         return json.loads(self.gc(*argv, "--json", **options).stdout)
+
+    def temporal(self, *argv):
+        """Ask the city's Temporal server, through its CLI."""
+        server = server_of(self.layout).endpoint()
+        where = ["--address", server.address, "--namespace", server.namespace]
+        return json.loads(self.command("temporal", *argv, *where, "-o", "json").stdout or "null")
 
     def sling(self, formula, *options, agent="worker"):
         """Start a run; returns its root."""

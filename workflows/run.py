@@ -11,13 +11,18 @@ from functools import partial
 
 from temporalio import workflow
 from temporalio.common import Priority, RetryPolicy
-from temporalio.exceptions import ActivityError, ApplicationError, is_cancelled_exception
+from temporalio.exceptions import (
+    ActivityError,
+    ApplicationError,
+    WorkflowAlreadyStartedError,
+    is_cancelled_exception,
+)
 
 from activities import names
 from activities.mirror import Mirror
 from activities.step import HEARTBEAT, Steps
 from gascity.engine.dispatch import Dispatch
-from gascity.engine.node import Action, Decision, Node, Outcome
+from gascity.engine.node import Action, Decision, Kind, Node, Outcome, child_of
 from gascity.engine.run import Run
 from gascity.work.mirror import Look, Page
 
@@ -30,7 +35,7 @@ LARGEST_HISTORY = 30 << 20
 @workflow.defn(name="Run", sandboxed=False)
 class RunWorkflow:
     def __init__(self) -> None:
-        self._activities: dict[str, workflow.ActivityHandle[None]] = {}
+        self._activities: dict[str, asyncio.Task[None]] = {}
         self._stirred = False
         self._orphaned = False
         self._cancel = False
@@ -130,6 +135,9 @@ class RunWorkflow:
             self._drop(node.id)
 
     def _start(self, node: Node) -> None:
+        if node.kind is Kind.ITEM:
+            self._activities[node.id] = asyncio.create_task(self._start_child(node))
+            return
         handle = workflow.start_activity_method(
             Steps.step,
             node.id,
@@ -142,6 +150,19 @@ class RunWorkflow:
         )
         self._activities[node.id] = handle
         handle.add_done_callback(partial(self._returned, node))
+
+    async def _start_child(self, node: Node) -> None:
+        """It is not awaited: its end comes through the store, whichever workflow sees it out."""
+        identity = names.identity_of(workflow.info().workflow_id)
+        with suppress(WorkflowAlreadyStartedError):
+            await workflow.start_child_workflow(
+                RunWorkflow.run,
+                child_of(node.id),
+                id=names.workflow_id(identity, child_of(node.id)),
+                static_summary=node.label,
+                parent_close_policy=workflow.ParentClosePolicy.ABANDON,
+                cancellation_type=workflow.ChildWorkflowCancellationType.ABANDON,
+            )
 
     def _returned(self, node: Node, handle: "asyncio.Future[None]") -> None:
         if not handle.cancelled():

@@ -1,7 +1,7 @@
 """Waits for a run, and tells of its steps as they start and end."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import typer
 
@@ -10,14 +10,14 @@ from gascity.cli.output import note
 from gascity.durations import spell
 from gascity.engine.node import Kind, Outcome
 from gascity.orchestrator import control
-from gascity.store import events, runs
+from gascity.store import runs
 from gascity.store.bell import Listener
 from gascity.store.runs import Run
 from gascity.work import overview
 from gascity.work.access import open_store
 
 TIMED_OUT, INTERRUPTED = 124, 130
-TOLD = ("running", "paused", "held", *(outcome for outcome in Outcome if outcome))
+TOLD = ("paused", "held", *(outcome for outcome in Outcome if outcome))
 PACE = 0.05
 """The least time between two looks, so that watching a fast run does not slow it."""
 
@@ -31,23 +31,20 @@ def wait_for(
     """The run, once it has ended. Exits if the time runs out or the user interrupts."""
     store = open_store(layout)
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
-    told: dict[str, str] = {}
-    seen, warned = None, False
+    told: set[str] = set()
+    since, warned = 0.0, False
     try:
         with Listener(store.directory) as listener:
             while True:
                 with store.read() as db:
                     run = runs.named(db, run_id)
-                    steps = []
-                    if tell:
-                        rows = overview.steps_touched(db, run, seen)
-                        steps = [overview.view_step(db, row) for row in rows]
-                    seen = events.head(db)
-                for step in steps:
-                    state = f"{step.state} {step.session}"
-                    if tell and step.state in TOLD and told.get(step.id) != state:
-                        told[step.id] = state
-                        tell(_line(step))
+                    rows = overview.steps_stirring(db, run, since) if tell else []
+                    steps = [overview.view_step(db, row) for row in rows]
+                    since = max([since, *(row.ended_at or 0 for row in rows)])
+                for key, line in (news for step in steps for news in _news(step)):
+                    if tell and key not in told:
+                        told.add(key)
+                        tell(line)
                 if run.outcome:
                     return run
                 if time.monotonic() >= deadline:
@@ -63,14 +60,24 @@ def wait_for(
         raise typer.Exit(INTERRUPTED) from None
 
 
-def _line(step: overview.StepView) -> str:
-    details = [step.reason]
-    if step.state == "running":
-        details = [f"check {step.attempt}" if step.kind is Kind.CHECK else step.agent]
-    elif step.seconds is not None:
-        details.insert(0, spell(step.seconds))
+def _news(step: overview.StepView) -> Iterator[tuple[str, str]]:
+    """What there is to tell of a step, each with a key that is the same if it has been told."""
+    for number, said in enumerate(step.setbacks, 1):
+        last = said.strip().rpartition("\n")[2][:100]
+        yield f"{step.id} {number}", _line("fail", step, f"check {number}", last)
+    key = f"{step.id} {step.state} {step.session}"
+    if step.state == "running" and (step.session or step.kind is Kind.ITEM):
+        worker = {Kind.CHECK: f"check {step.attempt}", Kind.ITEM: ""}.get(step.kind, step.agent)
+        if len(step.setbacks) < step.attempt:
+            yield key, _line(step.state, step, worker)
+    elif step.state in TOLD or (step.kind is Kind.GATE and step.reason):
+        took = "" if step.seconds is None else spell(step.seconds)
+        yield key, _line(step.state, step, took, step.reason)
+
+
+def _line(state: str, step: overview.StepView, *details: str) -> str:
     detail = ", ".join(filter(None, details))
-    return f"  {step.state:<8} {step.label}" + (f"  ({detail})" if detail else "")
+    return f"  {state:<8} {step.label}" + (f"  ({detail})" if detail else "")
 
 
 def verdict(run: Run) -> str:

@@ -12,6 +12,8 @@ from gascity.engine.node import Node, State
 
 PER_POOL = 200
 IN_ALL = 1500
+ITEMS = "(drain)"
+"""The pool of a drain's items. They get child workflows, not activities."""
 
 
 def offered(node: Node) -> str:

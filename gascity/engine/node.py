@@ -107,3 +107,12 @@ class Decision:
     blocks: bool = False
     cause: str = ""
     """The step that explains it: a failed need, or the deciding step of the last round."""
+
+
+def item_of(parent: str, child: str) -> str:
+    """The id of the step that stands for run `child` in run `parent`."""
+    return f"{parent}#{child}"
+
+
+def child_of(item: str) -> str:
+    return item.partition("#")[2]

@@ -2,16 +2,9 @@
 
 import json
 
+from gascity.store import keys
 from gascity.store.database import Db
 from gascity.store.runs import RUNS, Run
-
-CONVOY = "gc.input_convoy_id"
-"""On the run's root."""
-SYNTHETIC = "gc.synthetic"
-"""On a convoy that was made to hold one bead for a run."""
-EXECUTION_ROUTED_TO = "gc.execution_routed_to"
-WORKFLOW, MOLECULE = "workflow_id", "molecule_id"
-"""On a bead that a v2, or a v1, formula was slung on: the run."""
 
 
 def runs_over(db: Db, bead: str) -> list[Run]:
@@ -24,7 +17,7 @@ def runs_over(db: Db, bead: str) -> list[Run]:
             db,
             "WHERE outcome = '' AND halt = '' AND id IN (SELECT bead FROM metadata"
             " WHERE key = ? AND substr(value, 1, 64) = ? AND value = ?)",
-            *(CONVOY, convoy[:64], convoy),
+            *(keys.INPUT_CONVOY, convoy[:64], convoy),
         )
     ]
 

@@ -29,6 +29,11 @@ def rouse_run(db: Db, run: str) -> None:
     )
 
 
+def is_item(db: Db, drain: str, member: str) -> bool:
+    sql = "SELECT 1 FROM steps WHERE awaits = ? AND awaits != '' AND owner || '' = ?"
+    return bool(db.value(sql, member, drain))
+
+
 def mail_for(db: Db, gate: StepRow, wanted: str) -> str | None:
     """The first message since the gate was made that has `wanted` in its subject."""
     found: str | None = db.value(

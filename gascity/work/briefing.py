@@ -2,7 +2,7 @@
 
 from gascity.city.layout import Layout
 from gascity.engine.node import Kind, Outcome
-from gascity.store import beads, keys, runs
+from gascity.store import beads, convoys, keys, runs
 from gascity.store.beads import Bead
 from gascity.store.database import Db
 from gascity.store.runs import STEPS, StepRow
@@ -40,6 +40,7 @@ def for_step(db: Db, layout: Layout, step: StepRow) -> str:
     parts = [f"# Your step: {bead.title}", f"Bead: {bead.id}", bead.description.strip()]
     if bead.notes:
         parts += ["## Notes", bead.notes.strip()]
+    parts += _subject(db, step)
     if results := _results(db, step):
         parts += ["## Results of the steps that it needs", *results]
     parts += _feedback(db, layout, step)
@@ -63,6 +64,18 @@ def reminder(step: StepRow) -> str:
 
 def join(*parts: str) -> str:
     return "\n\n".join(part.strip("\n") for part in parts if part.strip()) + "\n"
+
+
+def _subject(db: Db, step: StepRow) -> list[str]:
+    """What the run was started on. A formula does not have to mention it."""
+    convoy = beads.find(db, beads.get(db, step.run).text(keys.INPUT_CONVOY))
+    if convoy is None:
+        return []
+    heading = "## What this run works on"
+    if keys.SYNTHETIC not in convoy.metadata:
+        return [heading, f"Convoy {convoy.id}: {convoy.title} (`gc convoy status {convoy.id}`)"]
+    members = convoys.members(db, convoy.id)
+    return [heading, *(f"Bead {m.id}: {m.title} (`bd show {m.id}`)" for m in members)]
 
 
 def _results(db: Db, step: StepRow) -> list[str]:

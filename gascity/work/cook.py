@@ -12,7 +12,7 @@ from gascity.formula.keys import CONTINUATION_GROUP
 from gascity.formula.library import Layers, Library, snapshot
 from gascity.formula.recipe import Recipe, Step
 from gascity.formula.variables import CONVOY_ID, ISSUE, RESERVED
-from gascity.store import beads, inputs, keys
+from gascity.store import beads, keys
 from gascity.store.database import Db
 from gascity.store.runs import Run, Snapshot
 from gascity.work import demand, materialize
@@ -102,7 +102,7 @@ def cook(db: Db, dish: Dish, run: Run) -> Cooked:
     if run.target:
         root.metadata[keys.ROUTED_TO] = run.target
     if dish.convoy:
-        root.metadata[inputs.CONVOY] = dish.convoy
+        root.metadata[keys.INPUT_CONVOY] = dish.convoy
     frozen = Snapshot(run=run.id, variables=dish.values, formulas=dish.formulas)
     ids = {recipe.root.id: run.id}
     if recipe.root_only:

@@ -4,8 +4,9 @@ Any ready bead that is assigned or routed to an agent is demand, however it got 
 that is not a step of some run becomes a run of its own, so that all work is driven alike.
 """
 
+from gascity.engine.dispatch import ITEMS
 from gascity.engine.node import Halt, Kind, Outcome, Result, State
-from gascity.store import beads, dependencies, keys, pools, runs
+from gascity.store import beads, dependencies, inputs, keys, lookouts, pools, runs
 from gascity.store.beads import Bead
 from gascity.store.database import Db
 from gascity.store.runs import RUNS, SNAPSHOTS, STEPS, Parked, Run, Snapshot, StepRow
@@ -22,11 +23,20 @@ def wanted_pool(db: Db, bead: Bead) -> str:
         return ""
     if dependencies.blockers(db, bead.id, planned=False):
         return ""
-    if pool := pools.resolve(db, addressee(bead), bead.rig):
-        return pool
-    # A session's name stands for its pool, unless that session has taken the bead up by itself.
+    pool = pools.resolve(db, addressee(bead), bead.rig) or _pool_of_session(db, bead)
+    if pool and keys.ROOT_BEAD_ID not in bead.metadata:
+        # While a formula works a bead, its agent taking the bead up is no second demand for it.
+        return "" if any(run.target == pool for run in inputs.drivers(db, bead.id)) else pool
+    return pool
+
+
+def _pool_of_session(db: Db, bead: Bead) -> str:
+    """A session's name stands for its pool, unless that session has taken the bead up itself."""
     session = SESSIONS.first(db, "WHERE name = ?", addressee(bead))
-    if session is None or (bead.status == beads.IN_PROGRESS and not STEPS.find(db, bead.id)):
+    if session is None:
+        return ""
+    step = STEPS.find(db, bead.id)
+    if bead.status == beads.IN_PROGRESS and (step is None or step.outcome):
         return ""
     return pools.resolve(db, session.pool, bead.rig)
 
@@ -39,6 +49,8 @@ def step_pool(db: Db, step: StepRow, bead: Bead | None = None) -> str:
         return ""
     if step.kind is Kind.CHECK:
         return pools.CHECKS
+    if step.kind is Kind.ITEM:
+        return ITEMS if RUNS.get(db, step.run).target and not item_blockers(db, step) else ""
     if step.command:
         free = RUNS.get(db, step.run).target and not dependencies.blockers(
             db, step.id, planned=False
@@ -47,10 +59,22 @@ def step_pool(db: Db, step: StepRow, bead: Bead | None = None) -> str:
     return wanted_pool(db, bead or beads.get(db, step.id)) if step.kind is Kind.WORK else ""
 
 
+def item_blockers(db: Db, item: StepRow) -> list[str]:
+    """What a drain's member waits for, other than its fellow members and the drain's own run."""
+    return [
+        blocker
+        for blocker in dependencies.blockers(db, item.awaits)
+        if blocker != item.run and not lookouts.is_item(db, item.owner, blocker)
+    ]
+
+
 def refresh(db: Db, bead: Bead) -> None:
     """Bring the demand for a bead into line with the bead."""
     if bead.status == beads.CLOSED:
         return
+    for item in lookouts.awaiting(db, bead.id):
+        if item.kind is Kind.ITEM and not item.pool and (pool := step_pool(db, item)):
+            runs.report(db, item, pool=pool)
     step = STEPS.find(db, bead.id)
     if step is None:
         pool = "" if bead.type in beads.NOT_WORK else wanted_pool(db, bead)

@@ -3,13 +3,13 @@
 import json
 from contextlib import suppress
 
-from gascity.engine.node import Action, Decision, Kind, Outcome, Result, State
+from gascity.engine.node import Action, Decision, Kind, Outcome, Result, State, item_of
 from gascity.engine.results import Contract
-from gascity.store import beads, events, keys, runs
+from gascity.store import beads, convoys, events, keys, runs
 from gascity.store.beads import Bead
 from gascity.store.database import Db
 from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
-from gascity.work import edit
+from gascity.work import demand, edit
 
 LOGGED_ACTIONS = {"pass": "close", "hard": "hard-fail", "transient": "retry"}
 
@@ -130,4 +130,10 @@ def end_run(db: Db, run: Run, decision: Decision) -> None:
     if outcome is Outcome.FAIL:
         root.metadata[keys.FAILURE_REASON] = reason
     edit.close(db, root, reason or outcome, force=True)
+    if convoy := root.text(keys.INPUT_CONVOY):
+        for member in convoys.members(db, convoy):
+            demand.refresh(db, member)
+    item = STEPS.find(db, item_of(run.parent, run.id)) if run.parent else None
+    if item and item.state is State.RELEASED and not item.result:
+        runs.report(db, item, due=db.now)
     events.emit(db, "run.ended", run.id, message=reason, payload={"outcome": outcome}, run=run.id)

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from gascity.city.layout import Layout
-from gascity.engine.node import Action, Decision, Halt, Kind, Node, Outcome, Result, State
+from gascity.engine.node import Action, Decision, Halt, Kind, Node, Outcome, Result, State, child_of
 from gascity.errors import GasCityError
 from gascity.store import beads, lookouts, runs
 from gascity.store.database import Db, Store, StoreError
 from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
-from gascity.work import conditions, demand, edit, fanout, finish, halt, materialize, outputs
+from gascity.work import conditions, demand, edit, fanout, finish, halt, items, materialize, outputs
 from gascity.work.gates import table as gates
 from gascity.work.probe import Finding, Probe, Scene
 
@@ -46,6 +46,7 @@ SPAWNERS: dict[Kind, Callable[[Db, Run, StepRow], None]] = {
     Kind.RETRY: materialize.add_round,
     Kind.UNTIL: materialize.add_round,
     Kind.FANOUT: fanout.spawn,
+    Kind.DRAIN: items.spawn,
 }
 """What makes a control's next round."""
 
@@ -53,11 +54,14 @@ PROBES: dict[Kind, Probe] = {
     Kind.GATE: gates.probe,
     Kind.UNTIL: conditions.until,
     Kind.TALLY: fanout.tally,
+    Kind.ITEM: items.probe,
 }
 
 
 def exchange(layout: Layout, store: Store, look: Look) -> Page:
     epoch = look.epoch
+    if epoch is None:
+        items.start(store, look.run)
     if look.decisions or look.cancel:
         with store.write(durable=False) as db:
             run = RUNS.find(db, look.run)
@@ -125,6 +129,8 @@ def _apply(db: Db, run: Run, step: StepRow, decision: Decision) -> None:
             )
             with _failing(db, step):
                 SPAWNERS[step.kind](db, run, step)
+        case Action.WITHDRAW if step.kind is Kind.ITEM and RUNS.find(db, child_of(step.id)):
+            pass  # Its run ends by itself, after its own teardown.
         case Action.WITHDRAW if not step.result and (run.halt or not step.holder):
             runs.revise(db, step, result=Result.WITHDRAWN, holder="", parked=Parked.NO, due=None)
         case Action.FINISH:

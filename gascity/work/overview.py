@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from gascity.engine.node import Kind, State
+from gascity.engine.dispatch import offered
+from gascity.engine.node import Kind, State, child_of
 from gascity.store import beads, events, runs, sessions, spending
 from gascity.store.database import Db
 from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
 from gascity.store.spending import Total
+from gascity.work.finish import attempt_log
 
 UNREMARKABLE = (Kind.RECORD, Kind.FINALIZE)
 
@@ -26,6 +28,8 @@ class StepView:
     seconds: float | None
     reason: str
     spent: Total | None
+    setbacks: tuple[str, ...]
+    """For a check, what was said of each iteration that did not pass."""
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -76,7 +80,7 @@ class RunView:
 def step_state(step: StepRow) -> str:
     if step.outcome:
         return step.outcome
-    if step.holder or step.result:
+    if step.holder or step.result or (step.kind is Kind.ITEM and offered(step)):
         return "running"
     if step.parked:
         return {Parked.HELD: "held", Parked.LIMIT: "paused"}.get(step.parked, "queued")
@@ -88,10 +92,18 @@ def step_state(step: StepRow) -> str:
 def view_step(db: Db, step: StepRow, spent: Total | None = None) -> StepView:
     worked = sessions.of_step(db, step.id) if step.released_at else []
     start = worked[0].started_at if worked else None
+    bead = None if step.hidden else beads.get(db, step.id)
+    log = attempt_log(bead) if bead and step.kind is Kind.CHECK else []
+    if step.kind is Kind.ITEM and (child := RUNS.find(db, child_of(step.id))):
+        bead, start, spent = (
+            beads.get(db, child.id),
+            child.created_at,
+            spending.of_run(db, child.id),
+        )
     return StepView(
-        id=step.id,
+        id=bead.id if bead else step.id,
         label=step.label,
-        title="" if step.hidden else beads.get(db, step.id).title,
+        title=bead.title if bead else "",
         kind=step.kind,
         state=step_state(step),
         attempt=step.rounds or step.round or 1,
@@ -100,6 +112,7 @@ def view_step(db: Db, step: StepRow, spent: Total | None = None) -> StepView:
         seconds=start and (step.ended_at or db.now) - max(start, step.released_at or 0),
         reason=step.reason,
         spent=spent,
+        setbacks=tuple(e.get("reason", "") for e in log if e.get("outcome") != "pass"),
     )
 
 
@@ -140,12 +153,14 @@ def recent_runs(db: Db, rig: str | None, limit: int) -> list[RunView]:
     return [view_run(db, run) for run in found]
 
 
-def steps_touched(db: Db, run: Run, since: int | None) -> list[StepRow]:
-    """The steps of a run that events after `since` speak of; all of them if that is None."""
-    order = "ORDER BY ended_at IS NULL, ended_at, position"
-    if since is None:
-        found = STEPS.select(db, f"WHERE run = ? {order}", run.id)
-    else:
-        spoken_of = "SELECT subject FROM events WHERE seq > ? AND run_id = ?"
-        found = STEPS.select(db, f"WHERE id IN ({spoken_of}) {order}", since, run.id)
+def steps_stirring(db: Db, run: Run, since: float) -> list[StepRow]:
+    """The steps of a run that have ended since then, in order, and those that are under way."""
+    ended = "WHERE run = ? AND ended_at >= ? ORDER BY ended_at, owner = ''"
+    found = STEPS.select(db, ended, run.id, since)
+    found += STEPS.select(
+        db,
+        "WHERE run = ? AND ended_at IS NULL AND state = 'released'"
+        " AND (holder != '' OR parked != '' OR kind != 'work')",
+        run.id,
+    )
     return [step for step in found if step.kind not in UNREMARKABLE]

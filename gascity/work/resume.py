@@ -1,6 +1,6 @@
 """Sets a run going again."""
 
-from gascity.engine.node import Kind, Outcome
+from gascity.engine.node import Kind, Outcome, Result
 from gascity.errors import GasCityError
 from gascity.store import beads, events, keys, runs
 from gascity.store.database import Db
@@ -29,7 +29,7 @@ def resume(db: Db, run: Run) -> int:
             demand.unpark(db, step)
         return len(held) + sum(resume(db, c) for c in runs.children(db, run.id) if not c.outcome)
 
-    again, afresh = _unfinished(steps)
+    again, afresh, unmade = _unfinished(steps)
     for step in again:
         if not step.hidden:
             _reopen(db, step.id, step.assigned if step.released_at else None)
@@ -38,16 +38,19 @@ def resume(db: Db, run: Run) -> int:
         # The scripts were as pinned when they last ran, so any change since is the user's mending.
         SNAPSHOTS.update(db, SNAPSHOTS.get(db, run.id), scripts={})
     demand.restart(db, run, again)
+    for control in unmade:
+        STEPS.update(db, control, rounds=control.rounds - 1)
     for control in afresh:
         allowance = materialize.budget_of(db, control)
         STEPS.update(db, control, budget=control.rounds + allowance, rounds=control.rounds + 1)
         materialize.add_round(db, run, control)
     events.emit(db, "run.resumed", run.id, run=run.id)
-    return sum(step.kind is Kind.WORK for step in again) + len(afresh)
+    return len(again)
 
 
-def _unfinished(steps: list[StepRow]) -> tuple[list[StepRow], list[StepRow]]:
-    """The steps to run again, and those among them that need a new round and a new budget.
+def _unfinished(steps: list[StepRow]) -> tuple[list[StepRow], list[StepRow], list[StepRow]]:
+    """The steps to run again; those among them that need a new round and a new budget; and those
+    whose last round could not be made.
 
     A step that passed stays passed, unless it is teardown. So does a round that failed: it is
     history, and a new one takes its place.
@@ -55,7 +58,7 @@ def _unfinished(steps: list[StepRow]) -> tuple[list[StepRow], list[StepRow]]:
     rounds: dict[tuple[str, int], list[StepRow]] = {}
     for step in steps:
         rounds.setdefault((step.owner, step.round), []).append(step)
-    again, afresh, levels = [], [], [rounds.get(("", 0), [])]
+    again, afresh, unmade, levels = [], [], [], [rounds.get(("", 0), [])]
     for level in levels:
         undone = {s.id for s in level if s.blocks or s.outcome in (Outcome.FAIL, Outcome.CANCELED)}
         undone |= {s.id for s in level if s.teardown and undone.intersection(s.after)}
@@ -66,16 +69,18 @@ def _unfinished(steps: list[StepRow]) -> tuple[list[StepRow], list[StepRow]]:
             again.append(step)
             last = rounds.get((step.id, step.rounds), [])
             spent = step.outcome is not Outcome.SKIPPED and step.outcome is not Outcome.CANCELED
-            if step.kind in LOOPS and spent and not _only_the_script_was_wanting(step):
+            if step.rounds and not last:
+                unmade.append(step)
+            elif step.kind in LOOPS and spent and not _only_the_script_was_wanting(step):
                 afresh.append(step)
             else:
                 levels.append(last)
-    return again, afresh
+    return again, afresh, unmade
 
 
 def _only_the_script_was_wanting(control: StepRow) -> bool:
     """A check that could not be run is run again on the work as it stands."""
-    return control.result == "hard"
+    return control.kind is Kind.CHECK and control.result is Result.HARD
 
 
 def _reopen(db: Db, bead_id: str, assignee: str | None) -> None:

@@ -36,4 +36,9 @@ def route_run(db: Db, run: Run, pool: str) -> None:
             route_step(db, run, step, bead)
             beads.update(db, before, bead)
             runs.revise(db, step, pool=demand.step_pool(db, step, bead))
+        elif step.kind is Kind.ITEM and not step.outcome:
+            runs.revise(db, step, pool=demand.step_pool(db, step))
     runs.stir(db, run.id)
+    for child in runs.children(db, run.id):
+        if not child.outcome:
+            route_run(db, child, pool)

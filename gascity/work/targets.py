@@ -64,7 +64,7 @@ def drive(
     offered = routing_variables(city, agent, next(filter(None, tracked), ""))
     _cook_on(db, city, bead, method, run, offered)
     if bead.type != convoys.TYPE:
-        bead.metadata[inputs.WORKFLOW if run.graph else inputs.MOLECULE] = run.id
+        bead.metadata[keys.WORKFLOW if run.graph else keys.MOLECULE] = run.id
         edit.save(db, bead)
         _inherit_blockers(db, bead, run)
     return replaced
@@ -144,7 +144,7 @@ def _cook_on(
             rig=run.rig,
             title=f"input convoy for {bead.id}",
             type=convoys.TYPE,
-            metadata={inputs.SYNTHETIC: "true"},
+            metadata={keys.SYNTHETIC: "true"},
         )
         convoys.insert(db, holder, members)
     injected = {CONVOY_ID: convoy}
@@ -181,7 +181,7 @@ def _retire(db: Db, bead: Bead, agent: Agent, successor: Run, force: bool) -> No
         else:
             db.run("DELETE FROM runs WHERE id = ?", own.id)
     bead.metadata.pop(keys.ROUTED_TO, None)
-    bead.metadata[inputs.EXECUTION_ROUTED_TO] = agent.name
+    bead.metadata[keys.EXECUTION_ROUTED_TO] = agent.name
     bead.assignee = ""
     if bead.status in (beads.IN_PROGRESS, beads.HOOKED):
         bead.status = beads.OPEN

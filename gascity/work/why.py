@@ -1,6 +1,6 @@
 """Why a bead is not running, and what would unblock it. It reads only the store."""
 
-from gascity.engine.node import Kind, State
+from gascity.engine.node import Kind, State, child_of
 from gascity.store import beads, dependencies, pools, runs
 from gascity.store.beads import Bead
 from gascity.store.database import Db
@@ -79,13 +79,19 @@ def _standing(db: Db, step: StepRow) -> str:
         return f"is on hold: {step.reason}; close it, or run `gc run resume {step.run}`"
     if step.parked:
         return f"is paused: {step.reason}"
+    if step.kind is Kind.ITEM:
+        if RUNS.find(db, child := child_of(step.id)):
+            return f"is being worked by run {child}: `gc why {child}`"
+        if blockers := demand.item_blockers(db, step):
+            return f"is for {step.awaits}, which is blocked by {', '.join(blockers[:MOST])}"
+        return "is queued" if step.pool else f"is only cooked: `gc sling AGENT {step.run}`"
     if step.kind is Kind.GATE and step.reason:
         advice = f": `gc gate approve {step.id}`" if step.reason == WAITING else ""
         return f"is {step.reason}{advice}"
     if step.kind is Kind.WORK and not step.pool:
         run = RUNS.get(db, step.run)
         if not run.target and not demand.addressee(bead := beads.get(db, step.id)):
-            return f"is in a run that is only cooked: `gc sling AGENT {run.id}`, or `bd close {bead.id}`"
+            return f"is only cooked: `gc sling AGENT {run.id}`, or `bd close {bead.id}`"
         return _unwanted(db, beads.get(db, step.id))
     if step.state is State.WAITING or not step.pool:
         return "is next, and its run has yet to release it"

@@ -1,5 +1,4 @@
 import base64
-import json
 import os
 import signal
 import subprocess
@@ -27,18 +26,10 @@ def gone(pid):
         return True
 
 
-def temporal(city, *argv):
-    where = city.json("status")["temporal"]
-    said = city.command(
-        "temporal", *argv, "--address", where["address"], "-n", where["namespace"], "-o", "json"
-    )
-    return json.loads(said.stdout or "null")
-
-
 def workflow_of(city, root):
     found = until(
         lambda: [
-            w for w in temporal(city, "workflow", "list") if root in w["execution"]["workflowId"]
+            w for w in city.temporal("workflow", "list") if root in w["execution"]["workflowId"]
         ]
     )
     return found[0]["execution"]["workflowId"]
@@ -131,7 +122,7 @@ def test_a_run_is_one_workflow_with_an_activity_for_each_step_and_none_of_the_us
     )
     root = town.sling(formula, "--var", "secret=hunter2hunter2")
     town.outcome(root)
-    history = temporal(town, "workflow", "show", "-w", workflow_of(town, root))["events"]
+    history = town.temporal("workflow", "show", "-w", workflow_of(town, root))["events"]
     scheduled = [
         e["activityTaskScheduledEventAttributes"]
         for e in history
@@ -155,7 +146,7 @@ def decoded(value):
 def test_cancelling_the_workflow_cancels_the_run(town):
     root = town.sling(town.formula(CHAIN))
     until(lambda: town.launches(root) == ["a", "b"])
-    temporal(town, "workflow", "cancel", "-w", workflow_of(town, root))
+    town.temporal("workflow", "cancel", "-w", workflow_of(town, root))
     assert town.outcome(root) == "canceled"
     assert town.outcomes(root) == {"a": "pass", "b": "canceled", "c": "skipped"}
 
@@ -179,5 +170,5 @@ def test_the_server_listens_on_loopback_serves_its_ui_and_refuses_its_http_api(t
         answers.add(getattr(refusal.value, "code", None))
     assert 403 in answers
     assert not [
-        w for w in temporal(town, "workflow", "list") if w["execution"]["workflowId"] == "forged"
+        w for w in town.temporal("workflow", "list") if w["execution"]["workflowId"] == "forged"
     ]

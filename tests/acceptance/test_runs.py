@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -153,7 +154,7 @@ def test_a_session_that_dies_is_replaced_three_times_at_most(town):
         for s in town.sessions(root)
         if s.step == town.steps(root)["always"].id
     )
-    pauses = [later[0] - earlier[1] for earlier, later in zip(tries, tries[1:], strict=False)]
+    pauses = [later[0] - earlier[1] for earlier, later in pairwise(tries)]
     assert all(pause >= least for pause, least in zip(pauses, (0.5, 1, 2), strict=True))
 
 

@@ -141,8 +141,9 @@ CREATE INDEX steps_by_revision ON steps (run, revision);
 CREATE INDEX steps_by_owner ON steps (owner, round) WHERE owner != '';
 CREATE INDEX steps_due ON steps (run, due) WHERE due > 0;
 CREATE INDEX steps_parked ON steps (parked) WHERE parked != '';
-CREATE INDEX steps_awaiting ON steps (awaits) WHERE awaits != '' AND state != 'done';
-CREATE INDEX steps_on_watch ON steps (run) WHERE awaits != '' AND state != 'done';
+CREATE INDEX steps_awaiting ON steps (awaits) WHERE awaits != '';
+CREATE INDEX steps_on_watch ON steps (run) WHERE awaits != '' AND kind = 'gate';
+CREATE INDEX steps_by_end ON steps (run, ended_at, state);
 CREATE INDEX steps_by_holder ON steps (holder) WHERE holder != '';
 CREATE INDEX steps_released ON steps (pool, priority, position) WHERE state = 'released';
 
