@@ -11,7 +11,7 @@ def test_a_session_in_tmux_takes_messages_shows_when_it_is_idle_and_resumes(site
         return site.tmux.capture("mayor")
 
     def idle():
-        return site.adapter.idle(screen())
+        return site.adapter.idle(screen(), scratch)
 
     def recalled(replies):
         report = site.adapter.recall(scratch)

@@ -102,7 +102,7 @@ class Adapter(ABC):
         """Findings for `gc doctor`, each with whether it is fine. It does not run the CLI."""
 
     @abstractmethod
-    def idle(self, screen: str) -> bool:
+    def idle(self, screen: str, scratch: Path) -> bool:
         """Whether an interactive session that shows `screen` is waiting for a prompt."""
 
     @abstractmethod

@@ -86,7 +86,7 @@ class Claude(Adapter):
             found.append((True, f"before a named session uses it, {how}"))
         return found
 
-    def idle(self, screen: str) -> bool:
+    def idle(self, screen: str, scratch: Path) -> bool:
         foot = stream.foot(screen, 8)
         spinning = re.search(r"^\W \w[\w -]*… ?(\(|$)", foot, re.MULTILINE)
         prompt = re.search(r'─\n❯\s?(Try ".*)?\n─', foot)

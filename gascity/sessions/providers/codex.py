@@ -84,7 +84,7 @@ class Codex(Adapter):
     def diagnose(self, provider: Provider, env: Mapping[str, str]) -> list[tuple[bool, str]]:
         return sandbox.findings(provider, env, "")
 
-    def idle(self, screen: str) -> bool:
+    def idle(self, screen: str, scratch: Path) -> bool:
         # Its prompt is there from the start, and while it works.
         return bool(re.search(r"^ *Ready · ", stream.foot(screen, 2), re.MULTILINE))
 

@@ -51,11 +51,13 @@ class Gemini(Adapter):
     def diagnose(self, provider: Provider, env: Mapping[str, str]) -> list[tuple[bool, str]]:
         return sandbox.findings(provider, env, LACKING)
 
-    def idle(self, screen: str) -> bool:
-        foot = stream.foot(screen, 9)
-        return "Type your message" in foot and not re.search(
-            r"\(esc to cancel|^ [⠁-⣿] ", foot, re.M
-        )
+    def idle(self, screen: str, scratch: Path) -> bool:
+        # Its prompt is up before the history is, and a message sent then is answered and dropped.
+        resuming = next(stream.records(scratch / SESSION), Json())["resumed"]
+        if resuming and "Gemini CLI v" in screen and not re.search(r"^(✦| > )", screen, re.M):
+            return False
+        busy = re.search(r"\(esc to cancel|Queued \(press|^ *[⠁-⣿] ", stream.foot(screen, 9), re.M)
+        return "Type your message" in stream.foot(screen, 5) and not busy
 
     def recall(self, scratch: Path) -> Report:
         return _recorded(scratch, since=0)
@@ -133,7 +135,8 @@ def _command(turn: Turn) -> list[str]:
     sandbox.mode_of(turn, LACKING)
     conversation = turn.resume or str(uuid.uuid4())
     home = turn.env.get("GEMINI_CLI_HOME") or turn.env.get("HOME") or str(Path.home())
-    (turn.scratch / SESSION).write_text(json.dumps({"home": home, "id": conversation}))
+    session = {"home": home, "id": conversation, "resumed": bool(turn.resume)}
+    (turn.scratch / SESSION).write_text(json.dumps(session))
     return [
         turn.provider.command,
         *turn.provider.args,

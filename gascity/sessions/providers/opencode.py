@@ -67,7 +67,7 @@ class OpenCode(Adapter):
     def diagnose(self, provider: Provider, env: Mapping[str, str]) -> list[tuple[bool, str]]:
         return sandbox.findings(provider, env, LACKING)
 
-    def idle(self, screen: str) -> bool:
+    def idle(self, screen: str, scratch: Path) -> bool:
         foot = stream.foot(screen, 5)
         return "╹▀" in foot and "commands" in foot and not re.search(r"esc .*interrupt", foot)
 

@@ -142,3 +142,13 @@ def test_codex_is_given_paths_as_valid_toml(turn, tmp_path):
     assert profile["extends"] == ":read-only"
     written = [path for path, access in profile["filesystem"].items() if access == "write"]
     assert written == [f"{tmp_path}/store"]
+
+
+def test_a_resumed_gemini_is_not_idle_until_its_history_is_back(turn, tmp_path):
+    gemini, scratch = ADAPTERS["gemini"], tmp_path / "scratch"
+    banner, prompt = "Gemini CLI v0.72.0\n", " *   Type your message or @path/to/file\n"
+    gemini.interactive(turn("gemini"))
+    assert gemini.idle(banner + prompt, scratch)
+    gemini.interactive(turn("gemini", resume="earlier"))
+    assert not gemini.idle(banner + prompt, scratch)
+    assert gemini.idle(banner + " > Hello\n✦ Hi.\n" + prompt, scratch)

@@ -153,5 +153,5 @@ def test_counters_that_run_on_over_a_resume_are_not_paid_twice(cli, reported, ow
 def test_a_session_that_has_not_begun_has_nothing_to_recall_and_is_not_idle(cli, tmp_path):
     report = ADAPTERS[cli].recall(tmp_path)
     assert (report.conversation, report.usage) == ("", None)
-    assert not ADAPTERS[cli].idle("")
-    assert not ADAPTERS[cli].idle("Trust this folder?\n› 1. Yes\n❯ 2. No\n")
+    assert not ADAPTERS[cli].idle("", tmp_path)
+    assert not ADAPTERS[cli].idle("Trust this folder?\n› 1. Yes\n❯ 2. No\n", tmp_path)
