@@ -28,5 +28,5 @@ bench: install
 
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --group dev --group browser --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock

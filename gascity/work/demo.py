@@ -1,4 +1,4 @@
-"""The scratch city of `gc demo`: scripted agents, and a small git repository for them to work on."""
+"""The scratch city of `gc demo`: scripted agents, and a small git repository to work on."""
 
 import shutil
 import subprocess
