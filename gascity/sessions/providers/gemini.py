@@ -54,7 +54,8 @@ class Gemini(Adapter):
     def idle(self, screen: str, scratch: Path) -> bool:
         # Its prompt is up before the history is, and a message sent then is answered and dropped.
         resuming = next(stream.records(scratch / SESSION), Json())["resumed"]
-        if resuming and "Gemini CLI v" in screen and not re.search(r"^(✦| > )", screen, re.M):
+        scrolled = screen.count("\n") > 20 and "Gemini CLI v" not in screen
+        if resuming and not scrolled and not re.search(r"^(✦| > )", screen, re.M):
             return False
         busy = re.search(r"\(esc to cancel|Queued \(press|^ *[⠁-⣿] ", stream.foot(screen, 9), re.M)
         return "Type your message" in stream.foot(screen, 5) and not busy

@@ -150,5 +150,7 @@ def test_a_resumed_gemini_is_not_idle_until_its_history_is_back(turn, tmp_path):
     gemini.interactive(turn("gemini"))
     assert gemini.idle(banner + prompt, scratch)
     gemini.interactive(turn("gemini", resume="earlier"))
+    assert not gemini.idle(prompt, scratch)
     assert not gemini.idle(banner + prompt, scratch)
+    assert gemini.idle("  a long answer\n" * 40 + prompt, scratch)
     assert gemini.idle(banner + " > Hello\n✦ Hi.\n" + prompt, scratch)
