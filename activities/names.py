@@ -19,3 +19,7 @@ def pool_queue(run_queue: str, pool: str) -> str:
 
 def pool_of(pool_queue: str) -> str:
     return pool_queue.partition(":")[2]
+
+
+ATTRIBUTES = ("City", "Rig", "Formula", "OrderName")
+"""The search attributes by which runs can be filtered."""

@@ -25,6 +25,7 @@ from gascity.engine.dispatch import Dispatch
 from gascity.engine.node import Action, Decision, Kind, Node, Outcome, child_of
 from gascity.engine.run import Run
 from gascity.work.mirror import Look, Page
+from workflows import display
 
 # Only faults of the infrastructure are retried here, and restarts and suspends use up attempts.
 FLAT_AND_UNLIMITED = RetryPolicy(initial_interval=timedelta(seconds=1), backoff_coefficient=1)
@@ -54,26 +55,29 @@ class RunWorkflow:
     async def run(self, root: str) -> str:
         while True:
             try:
-                outcome = await self._drive(root)
+                last = await self._drive(root)
                 break
             except (asyncio.CancelledError, ActivityError) as error:
                 if not is_cancelled_exception(error):
                     raise
                 self._cancel = True
                 self._forget()
-        if outcome is Outcome.FAIL:
-            raise ApplicationError(f"{self._culprit or 'a step'} failed", non_retryable=True)
-        if outcome is Outcome.CANCELED and workflow.cancellation_reason() is not None:
+        if last.outcome is Outcome.PASS:
+            return last.outcome
+        if last.outcome is Outcome.CANCELED and workflow.cancellation_reason() is not None:
             raise asyncio.CancelledError
-        return outcome
+        # Only a run that passed may show as completed.
+        kind = "StepFailed" if last.outcome is Outcome.FAIL else "RunCanceled"
+        raise ApplicationError(last.reason or last.outcome, type=kind, non_retryable=True)
 
-    async def _drive(self, root: str) -> Outcome:
+    async def _drive(self, root: str) -> Page:
         decisions: list[Decision] = []
         while True:
             page = await self._exchange(root, decisions)
             decisions = []
             if page.outcome and not self._stirred:
-                return page.outcome
+                workflow.set_current_details(display.table(self._run, ()))
+                return page
             if page.stale or page.outcome:
                 self._forget()
                 continue
@@ -93,6 +97,7 @@ class RunWorkflow:
                 workflow.continue_as_new(root)
             for node in self._dispatch.take():
                 self._start(node)
+            workflow.set_current_details(display.table(self._run, self._activities))
             with suppress(TimeoutError):
                 await workflow.wait_condition(lambda: self._stirred, timeout=page.wait)
 
@@ -113,11 +118,16 @@ class RunWorkflow:
         self._run, self._dispatch = Run(), Dispatch()
         self._epoch: int | None = None
         self._revision = 0
-        self._culprit = ""
 
     def _absorb(self, page: Page) -> None:
         self._epoch, self._revision = page.epoch, page.revision
         self._run.halt(page.halt)
+        filed = workflow.info().typed_search_attributes
+        pairs = zip(display.ATTRIBUTES, page.attributes, strict=False)
+        if news := [
+            key.value_set(value) for key, value in pairs if value and value != filed.get(key)
+        ]:
+            workflow.upsert_search_attributes(news)
         for node in page.nodes:
             self._changed(self._run.observe(node))
 
@@ -126,8 +136,6 @@ class RunWorkflow:
         for decision in decisions:
             if decision.action is not Action.END:
                 self._changed(self._run.nodes[decision.node])
-            elif decision.cause:
-                self._culprit = self._run.nodes[decision.cause].label
         return decisions
 
     def _changed(self, node: Node) -> None:
@@ -145,7 +153,7 @@ class RunWorkflow:
             start_to_close_timeout=timedelta(days=3650),
             heartbeat_timeout=timedelta(seconds=3 * HEARTBEAT),
             retry_policy=FLAT_AND_UNLIMITED,
-            summary=f"{node.label} → {node.pool}",
+            summary=display.activity_summary(node),
             priority=Priority(priority_key=node.priority + 1),
         )
         self._activities[node.id] = handle

@@ -20,7 +20,7 @@ class Run:
         self.nodes: dict[str, Node] = {}
         self.ended = False
         self._halt = Halt.NONE
-        self._unfinished = 0
+        self.unfinished = 0
         self._awaits: defaultdict[str, set[str]] = defaultdict(set)
         self._awaited_by: defaultdict[str, list[str]] = defaultdict(list)
         self._rounds: defaultdict[tuple[str, int], list[Node]] = defaultdict(list)
@@ -54,7 +54,7 @@ class Run:
             if decision := self._judge(node):
                 self._apply(node, decision)
                 decisions.append(decision)
-        if not self._unfinished and not self.ended:
+        if not self.unfinished and not self.ended:
             self.ended = True
             decisions.append(self._end())
         return decisions
@@ -66,7 +66,7 @@ class Run:
             self._rounds[node.owner, node.round].append(node)
         if node.kind is Kind.FINALIZE:
             return node
-        self._unfinished += 1
+        self.unfinished += 1
         if node.state is State.DONE:
             self._finished(node)
             return node
@@ -82,7 +82,7 @@ class Run:
         self._awaited_by[other].append(waiter)
 
     def _finished(self, node: Node) -> None:
-        self._unfinished -= 1
+        self.unfinished -= 1
         for waiter in self._awaited_by.pop(node.id, ()):
             self._awaits[waiter].discard(node.id)
             if not self._awaits[waiter] and waiter in self.nodes:

@@ -9,8 +9,9 @@ from gascity.city.layout import Layout
 from gascity.city.load import load_city
 from gascity.city.model import City
 from gascity.errors import GasCityError
-from gascity.store import events
+from gascity.store import events, settings
 from gascity.store.database import Store
+from gascity.work.labels import CITY_NAME
 from gascity.work.publish import publish
 
 log = logging.getLogger(__name__)
@@ -52,6 +53,7 @@ class Configuration:
         with self._store.write() as db:
             if not problem:
                 publish(db, self._city)
+                settings.put(db, CITY_NAME, self._city.name)
             elif problem != self._broken:
                 log.warning("keeping the last good configuration: %s", problem)
                 events.emit(db, "city.config_broken", message=problem)

@@ -15,6 +15,8 @@ from gascity.errors import GasCityError
 from gascity.orchestrator.server import Server
 from gascity.sessions import environment
 from gascity.sessions.process import tail
+from gascity.store import settings
+from gascity.work.access import open_store
 
 STARTING, READY = "starting", "ready"
 STEP_ASIDE = signal.SIGUSR1
@@ -23,6 +25,13 @@ STEP_ASIDE = signal.SIGUSR1
 
 def server_of(layout: Layout) -> Server:
     return Server(layout.runtime / "temporal")
+
+
+def run_page(layout: Layout, run: str) -> str:
+    """A run's page in the Temporal UI; empty while that is down."""
+    endpoint = server_of(layout).endpoint()
+    with open_store(layout).read() as db:
+        return endpoint.page_of(settings.identity(db), run) if endpoint else ""
 
 
 def log_path(layout: Layout) -> Path:

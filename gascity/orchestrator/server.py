@@ -7,7 +7,9 @@ import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
+from activities import names
 from gascity.errors import GasCityError
 from gascity.files import replace_text
 from gascity.sessions.process import Process, tail
@@ -35,6 +37,10 @@ class Endpoint:
     address: str
     namespace: str
     ui_url: str
+
+    def page_of(self, identity: str, run: str) -> str:
+        workflow = quote(names.workflow_id(identity, run), safe="")
+        return f"{self.ui_url}/namespaces/{self.namespace}/workflows/{workflow}"
 
 
 class Server:
@@ -66,6 +72,7 @@ class Server:
             argv = [str(binary), "server", "start-dev", "--db-filename", "temporal.db"]
             argv += ["--ip", HOST, "--port", str(ports[0]), "--ui-port", str(ports[1])]
             argv += ["--log-level", "error", "--disable-config-file"]
+            argv += [f"--search-attribute={name}=Keyword" for name in names.ATTRIBUTES]
             argv += [f"--sqlite-pragma={pragma}" for pragma in PRAGMAS]
             argv += [f"--dynamic-config-value={k}={json.dumps(v)}" for k, v in SETTINGS.items()]
             env = {"PATH": os.defpath, "HOME": str(self.process.directory)}

@@ -10,7 +10,18 @@ from gascity.errors import GasCityError
 from gascity.store import beads, lookouts, runs
 from gascity.store.database import Db, Store, StoreError
 from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
-from gascity.work import conditions, demand, edit, fanout, finish, halt, items, materialize, outputs
+from gascity.work import (
+    conditions,
+    demand,
+    edit,
+    fanout,
+    finish,
+    halt,
+    items,
+    labels,
+    materialize,
+    outputs,
+)
 from gascity.work.gates import table as gates
 from gascity.work.probe import Finding, Probe, Scene
 
@@ -37,6 +48,9 @@ class Page:
     wait: float | None = None
     """Seconds until some step is due."""
     outcome: Outcome = Outcome.NONE
+    reason: str = ""
+    attributes: tuple[str, ...] = ()
+    """On the first page: what to file the workflow under."""
     stale: bool = False
     """The run has moved on without this workflow, which must load it again. Nothing was written."""
 
@@ -84,8 +98,10 @@ def exchange(layout: Layout, store: Store, look: Look) -> Page:
 
 def _page(db: Db, run_id: str, epoch: int | None, revision: int) -> Page:
     run = RUNS.find(db, run_id)
-    if run is None or run.outcome:
-        return Page(outcome=run.outcome if run else Outcome.CANCELED)
+    if run is None:
+        return Page(outcome=Outcome.CANCELED)
+    if run.outcome:
+        return Page(outcome=run.outcome, reason=run.reason and labels.reason(db, run))
     if epoch not in (None, run.epoch):
         return Page(stale=True)
     changed = runs.changed(db, run.id, revision, PAGE)
@@ -96,6 +112,7 @@ def _page(db: Db, run_id: str, epoch: int | None, revision: int) -> Page:
         nodes=[step.node() for step in changed],
         more=len(changed) == PAGE or (due is not None and due <= db.now),
         halt=run.halt,
+        attributes=() if revision else labels.attributes(db, run),
         wait=None if due is None else due - db.now,
     )
 

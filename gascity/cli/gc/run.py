@@ -66,9 +66,9 @@ def show(run_id: RunId, as_json: JsonFlag = False) -> None:
     with place.reading() as db:
         run = runs.named(db, run_id)
         view, steps = overview.view_run(db, run), overview.view_steps(db, run)
-    work = delivery.look(run)
+    work, page = delivery.look(run), control.run_page(place.layout(), run.id)
     if as_json:
-        fields = view.as_json() | delivery.as_json(work)
+        fields = view.as_json() | delivery.as_json(work) | {"ui_url": page or None}
         print_result(**fields, steps=[step.as_json() for step in steps])
         return
     say(f"Run {run.id}: {view.title}")
@@ -79,6 +79,7 @@ def show(run_id: RunId, as_json: JsonFlag = False) -> None:
         "Time": spell(view.seconds),
         "Cost": view.spent and f"{view.spent.cost()} ({_tokens(view.spent)} tokens)",
         "Budget": run.budget is not None and f"${run.budget:g}",
+        "Temporal": page,
     }
     say("\n".join(f"  {name + ':':<10}{fact}" for name, fact in facts.items() if fact) + "\n")
     print_table(

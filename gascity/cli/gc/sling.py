@@ -112,6 +112,9 @@ def sling(
     fields, outcomes = sling_view.as_json(slung, dry_run), []
     if wait:
         control.start(city.layout)
+    if len(slung.runs) == 1 and not (dry_run or queued or as_json):
+        note(f"In the Temporal UI: {control.run_page(city.layout, slung.runs[0])}")
+    if wait:
         tell = note if as_json else say
         for run_id in slung.runs:
             run = progress.wait_for(city.layout, run_id, tell)
