@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal
 
-.PHONY: install demo test lint bench lock
+.PHONY: install demo test test-agents test-browser test-corpus lint bench lock
 
 install: .venv/installed
 
@@ -15,7 +16,17 @@ demo: install
 	$(BIN)/gc demo
 
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+	$(PYTEST)
+
+# The real agent CLIs, against a scripted model. See docs/development.md for what each suite needs.
+test-agents: install
+	tests/agents/run
+
+test-browser: install
+	GC_TEST_BROWSER=1 $(BIN)/pytest tests/browser
+
+test-corpus: install
+	GC_CORPUS=$(abspath $(CORPUS)) $(PYTEST) tests/corpus
 
 lint: install
 	$(BIN)/ruff check .
@@ -24,7 +35,7 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(ROWS) $(if $(UPSTREAM),--upstream $(UPSTREAM))
 
 # Needs uv.
 lock:

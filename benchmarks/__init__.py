@@ -1,1 +1,1 @@
-"""Each measurement runs beside its baseline, and is reported as a ratio. See docs/performance.md."""
+"""Each measurement runs beside its baseline, and is reported as a ratio."""

@@ -11,6 +11,7 @@ from gascity.engine.node import Kind, Node, State
 from gascity.engine.run import Run
 
 ATTRIBUTES = [SearchAttributeKey.for_keyword(name) for name in names.ATTRIBUTES]
+HEADER = "| Step | State | Attempt | Agent | Bead |\n|---|---|---|---|---|\n"
 MOST_ROWS = 50
 UNSHOWN = (Kind.RECORD, Kind.FINALIZE)
 
@@ -32,7 +33,7 @@ def table(run: Run, active: Iterable[str]) -> str:
         f"| {_plain(node.pool)} | {_plain(node.id) if '#' not in node.id else ''} |\n"
         for node in shown
     )
-    return f"{heading}| Step | State | Attempt | Agent | Bead |\n|---|---|---|---|---|\n{''.join(rows)}"
+    return heading + HEADER + "".join(rows)
 
 
 def _state(node: Node) -> str:

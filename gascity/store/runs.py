@@ -197,3 +197,21 @@ def progress(db: Db, run: str) -> tuple[int, int, int]:
         run,
     )[0]
     return done, total, active
+
+
+def shortfall(db: Db, run: str) -> tuple[int, int]:
+    """How many of a run's steps are unfinished, and how many of its own did not pass."""
+    unfinished, failed = db.rows(
+        "SELECT count(*) FILTER (WHERE outcome = ''),"
+        " count(*) FILTER (WHERE owner = '' AND (blocks OR outcome = 'fail'))"
+        " FROM steps WHERE run = ? AND kind != 'finalize'",
+        run,
+    )[0]
+    return unfinished, failed
+
+
+def how_needs_stand(db: Db, step: StepRow) -> tuple[bool, bool]:
+    """Whether all that a step needs is done, and whether any of that holds it back."""
+    sql = "SELECT outcome, blocks FROM steps WHERE id = ?"
+    needs = [db.rows(sql, need)[0] for need in step.needs]
+    return all(outcome for outcome, _ in needs), any(blocks for _, blocks in needs)

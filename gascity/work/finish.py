@@ -117,7 +117,9 @@ def append_to_log(db: Db, control: StepRow, outcome: str, reason: str) -> None:
 
 
 def end_run(db: Db, run: Run, decision: Decision) -> None:
-    outcome, cause = decision.outcome, STEPS.find(db, decision.cause)
+    # A cancel that was acknowledged holds, even if the workflow had yet to hear of it.
+    outcome = Outcome.CANCELED if run.halt else decision.outcome
+    cause = STEPS.find(db, decision.cause)
     reason = cause.reason if cause else ""
     if cause and cause.id != run.id:
         reason = f"{cause.label}: {reason}"

@@ -1,5 +1,6 @@
 """A workflow's one exchange with the store: it hands over decisions and gets back changes."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -22,10 +23,13 @@ from gascity.work import (
     materialize,
     outputs,
 )
+from gascity.work.audit import UnfoundedError, require_founded
 from gascity.work.gates import table as gates
 from gascity.work.probe import Finding, Probe, Scene
 
 PAGE = 500
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,12 +81,16 @@ def exchange(layout: Layout, store: Store, look: Look) -> Page:
     if epoch is None:
         items.start(store, look.run)
     if look.decisions or look.cancel:
-        with store.write(durable=False) as db:
-            run = RUNS.find(db, look.run)
-            if run is None or epoch not in (None, run.epoch):
-                return Page(stale=True)
-            _record(db, run, look)
-            epoch = run.epoch
+        try:
+            with store.write(durable=False) as db:
+                run = RUNS.find(db, look.run)
+                if run is None or epoch not in (None, run.epoch):
+                    return Page(stale=True)
+                _record(db, run, look)
+                epoch = run.epoch
+        except UnfoundedError as error:
+            log.warning("refused a decision: %s", error)
+            return Page(stale=True)
     with store.read() as db:
         overdue = runs.overdue(db, look.run)
         if not overdue:
@@ -123,10 +131,12 @@ def _record(db: Db, run: Run, look: Look) -> None:
     if look.decisions:
         RUNS.update(db, run, epoch=run.epoch + 1)
     for decision in look.decisions:
-        if decision.action is Action.END:
-            finish.end_run(db, run, decision)
+        step = STEPS.find(db, decision.node)
+        require_founded(db, run, step, decision)
+        if step:
+            _apply(db, run, step, decision)
         else:
-            _apply(db, run, STEPS.get(db, decision.node), decision)
+            finish.end_run(db, run, decision)
     if any(decision.action is Action.FINISH for decision in look.decisions):
         lookouts.rouse_run(db, run.id)
 
