@@ -5,17 +5,20 @@ import logging
 from contextlib import aclosing
 
 from temporalio.client import Client
+from temporalio.common import WorkflowIDReusePolicy
 from temporalio.service import RPCError
 
 from activities import names
 from activities.step import Steps
 from gascity.orchestrator.keeper import Keeper
+from gascity.orchestrator.terminations import signal_or_start
 from gascity.orchestrator.wakeups import commits
 from gascity.orchestrator.workers import Workers
 from gascity.store import events, runs
-from gascity.store.database import Store
+from gascity.store.database import Db, Store
 from gascity.store.events import Event
 from gascity.store.runs import RUNS
+from gascity.work import halt
 from gascity.work.publish import CONFIGURED
 from workflows.run import RunWorkflow
 
@@ -101,12 +104,22 @@ class Relay:
             run = RUNS.find(db, run_id)
         if run is None or run.outcome:
             return
-        await self._client.start_workflow(
-            RunWorkflow.run,
-            run.id,
-            id=names.workflow_id(self._identity, run.id),
-            task_queue=names.run_queue(self._identity),
-            static_summary=run.formula or run.id,
-            start_signal="restarted" if run.id in self._inherited else "look",
-        )
+        workflow_id = names.workflow_id(self._identity, run.id)
+
+        async def start(policy: WorkflowIDReusePolicy) -> None:
+            await self._client.start_workflow(
+                RunWorkflow.run,
+                run.id,
+                id=workflow_id,
+                task_queue=names.run_queue(self._identity),
+                static_summary=run.formula or run.id,
+                id_reuse_policy=policy,
+                start_signal="restarted" if run.id in self._inherited else "look",
+            )
+
+        def cancel(db: Db) -> None:
+            if terminated := RUNS.find(db, run_id):
+                halt.halt_run(db, terminated)
+
+        await signal_or_start(self._client, self._store, workflow_id, start, cancel)
         self._inherited.discard(run.id)

@@ -18,6 +18,7 @@ from gascity.errors import GasCityError
 from gascity.orchestrator import control
 from gascity.orchestrator.configuration import Configuration
 from gascity.orchestrator.keeper import Keeper
+from gascity.orchestrator.orders.department import Department
 from gascity.orchestrator.relay import Relay
 from gascity.orchestrator.shutdown import wind_down
 from gascity.orchestrator.wakeups import ended
@@ -49,11 +50,12 @@ async def serve(layout: Layout, seat: control.Seat) -> NoReturn:
         events.emit(db, "controller.started")
 
     steps = Steps(store, configuration.current)
-    workers = Workers(client, store, identity, steps)
+    orders = Department(client, layout, store, identity, configuration)
+    workers = Workers(client, store, identity, steps, orders.firings)
     keeper = Keeper(layout, store, configuration.last_good)
     relay = Relay(client, store, identity, steps, keeper, workers)
     workers.adjust()
-    duties = [relay.follow, relay.deliver, keeper.patrol, configuration.watch]
+    duties = [relay.follow, relay.deliver, keeper.patrol, configuration.watch, *orders.duties()]
     tasks = [asyncio.create_task(_persist(duty)) for duty in duties]
 
     signals: asyncio.Queue[int] = asyncio.Queue()
@@ -69,6 +71,7 @@ async def serve(layout: Layout, seat: control.Seat) -> NoReturn:
     # that may be gone.
     seat.announce(control.STARTING)
     await steps.close()
+    await orders.firings.close()
     for task in tasks:
         task.cancel()
     if not told.done():

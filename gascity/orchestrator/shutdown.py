@@ -5,6 +5,7 @@ from gascity.orchestrator.control import server_of
 from gascity.store import events, sessions
 from gascity.work import settle, tidy
 from gascity.work.access import open_store
+from gascity.work.orders import scripts
 
 
 def wind_down(layout: Layout) -> bool:
@@ -13,6 +14,7 @@ def wind_down(layout: Layout) -> bool:
     with store.read() as db:
         active = bool(sessions.live_stops(db)) or server.process.alive()
     try:
+        active |= scripts.stop_all(layout, store)
         settle.stop_all(layout, store)
         tidy.tidy_runs(layout, store)
     finally:

@@ -1,4 +1,4 @@
-"""One Temporal worker for the city's runs, and one for each pool."""
+"""One Temporal worker for the city's runs and orders, and one for each pool."""
 
 import asyncio
 import logging
@@ -9,16 +9,20 @@ from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRu
 
 from activities import names
 from activities.mirror import Mirror
+from activities.order import Firings
 from activities.step import Steps
 from gascity.store import pools
 from gascity.store.database import Store
+from workflows.order import OrderWorkflow
 from workflows.run import RunWorkflow
 
 log = logging.getLogger(__name__)
 
 
 class Workers:
-    def __init__(self, client: Client, store: Store, identity: str, steps: Steps) -> None:
+    def __init__(
+        self, client: Client, store: Store, identity: str, steps: Steps, firings: Firings
+    ) -> None:
         self._client, self._store, self._steps = client, store, steps
         self._queue = names.run_queue(identity)
         self._pools: dict[str, tuple[int, Worker]] = {}
@@ -27,8 +31,8 @@ class Workers:
         runs = Worker(
             client,
             task_queue=self._queue,
-            workflows=[RunWorkflow],
-            activities=[Mirror(store, identity).look],
+            workflows=[RunWorkflow, OrderWorkflow],
+            activities=[Mirror(store, identity).look, firings.advance],
             no_remote_activities=True,  # Only our own workflow's code may write decisions.
             workflow_runner=UnsandboxedWorkflowRunner(),
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from gascity.store import runs
+from gascity.store import orders, runs
 from gascity.store.database import Db
+from gascity.store.orders import State
 from gascity.store.runs import RUNS, Parked
 from gascity.work import limits
 
@@ -48,11 +49,30 @@ def _failed_runs(db: Db) -> Iterator[Concern]:
         yield Concern("failed_run", run.id, f"run {run.id} failed: {run.reason}")
 
 
+def _orders(db: Db) -> Iterator[Concern]:
+    for standing in orders.troubled(db):
+        why = f"cannot fire: {standing.trouble}" if standing.trouble else ""
+        why = why or f"is overdue: {standing.overdue}"
+        yield Concern("order", standing.key, f"order {standing.key} {why}")
+    for key in orders.standings(db):
+        loop = orders.latest_in(db, key, State.LOOP)
+        if loop and (loop.ended_at or 0) > db.now - RECENT:
+            yield Concern("order_loop", key, loop.reason)
+        last = orders.latest_in(db, key, State.COMPLETED, State.FAILED)
+        # A run that failed is reported as a run.
+        failed = (
+            last and last.state is State.FAILED and not last.run and last.stop != orders.STOPPED
+        )
+        if last and failed and (last.ended_at or 0) > db.now - RECENT:
+            yield Concern("failed_order", key, f"order {key} failed: {last.reason}")
+
+
 SOURCES: list[Callable[[Db], Iterator[Concern]]] = [
     _paused_providers,
     _limits,
     _held_steps,
     _failed_runs,
+    _orders,
 ]
 
 

@@ -1,6 +1,8 @@
 from collections import Counter
 from dataclasses import asdict
 
+from gascity.city.orders.catalog import load_catalog
+from gascity.city.orders.lint import problems
 from gascity.cli import place
 from gascity.cli.output import JsonFlag, command_app, print_result, print_table, say
 from gascity.errors import GasCityError
@@ -27,6 +29,10 @@ def status(as_json: JsonFlag = False) -> None:
     try:
         city = place.city()
         name, caps = city.name, {a.name: a.max_active_sessions for a in city.agents.values()}
+        needs_user[:0] = (
+            Concern("order", str(file), f"{file}: {message}")
+            for file, message in problems(city, load_catalog(city))
+        )
     except GasCityError as error:
         needs_user.insert(0, Concern("config", "", f"the configuration is broken: {error}"))
 

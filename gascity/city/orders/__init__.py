@@ -1,0 +1,1 @@
+"""Order definitions: what the files say should happen, and when."""

@@ -1,0 +1,70 @@
+"""Keeps what the store remembers of each order in line with the files, and with its pauses."""
+
+from gascity.city.model import City
+from gascity.city.orders.catalog import installed_at
+from gascity.city.orders.model import Catalog, Order
+from gascity.city.orders.triggers.table import TRIGGERS
+from gascity.store import events, orders
+from gascity.store.database import Db
+from gascity.store.orders import ORDERS, Standing
+
+
+def register(db: Db, city: City, catalog: Catalog) -> None:
+    """An order whose file is broken keeps its place, so that mending it loses no event."""
+    known = orders.standings(db)
+    for key, order in catalog.orders.items():
+        if key not in known or known[key].timing != _timing(order):
+            _begin(db, city, order)
+    for key in known.keys() - catalog.orders.keys() - catalog.broken.keys():
+        ORDERS.update(db, known[key], retired=True, trouble="", overdue="")
+
+
+def standing_of(db: Db, city: City, order: Order) -> Standing:
+    """For a command, which may come before the orchestrator has seen the file."""
+    found = ORDERS.find(db, order.key)
+    return found if found and not found.retired else _begin(db, city, order)
+
+
+def foreseen(db: Db, city: City, order: Order) -> Standing:
+    """How an order stands, or will once the orchestrator has seen its file. It writes nothing."""
+    found = ORDERS.find(db, order.key)
+    if found and not found.retired and found.timing == _timing(order):
+        return found
+    trigger = TRIGGERS[order.trigger]
+    mark = trigger.first_mark(db.now)
+    if last := orders.last_fired(db, order.key):
+        mark = trigger.mark_after_manual_run(mark, last.fired_at)
+    return Standing(
+        key=order.key,
+        timing=_timing(order),
+        paused=bool(found and found.paused),
+        pause_unsent=bool(found and found.pause_unsent),
+        mark=mark,
+        event_type=order.on,
+        cursor=events.last_before(db, installed_at(city, order)) if order.on else 0,
+    )
+
+
+def set_paused(db: Db, order: Order, standing: Standing, paused: bool, *, unsent: bool) -> None:
+    ORDERS.update(db, standing, pause_unsent=unsent)
+    if paused == standing.paused:
+        return
+    mark = standing.mark
+    if not paused:
+        mark = TRIGGERS[order.trigger].mark_after_pause(mark, db.now)
+    ORDERS.update(db, standing, paused=paused, mark=mark, overdue="")
+    events.emit(db, "order.paused" if paused else "order.resumed", order.key)
+
+
+def _timing(order: Order) -> str:
+    return " ".join(filter(None, (order.trigger, order.schedule, order.tz, order.on)))
+
+
+def _begin(db: Db, city: City, order: Order) -> Standing:
+    fresh, before = foreseen(db, city, order), ORDERS.find(db, order.key)
+    if before is None:
+        ORDERS.insert(db, fresh)
+        return fresh
+    fresh.cursor = max(fresh.cursor, before.cursor)
+    ORDERS.update(db, before, **ORDERS.differences(before, fresh))
+    return fresh
