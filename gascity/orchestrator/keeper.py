@@ -1,4 +1,7 @@
-"""Watches every live session, whoever launched it: settles its end and carries out its stop."""
+"""Watches every live session, whoever launched it: settles its end and carries out its stop.
+
+It also has the steward go round, which keeps standing sessions running and types to terminals.
+"""
 
 import asyncio
 import logging
@@ -15,10 +18,12 @@ from gascity.sessions.environment import process_of
 from gascity.store import sessions
 from gascity.store.database import Store
 from gascity.work import settle, tidy
+from gascity.work.steward import Steward
 from gascity.work.watchdog import Watchdog
 
 TICK = 0.5
 IDLE_TICK = 5.0
+BETWEEN_ROUNDS = 0.2
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +35,13 @@ class Keeper:
         self._watching: dict[str, asyncio.Task[None]] = {}
         self._stopping: dict[str, asyncio.Task[None]] = {}
         self._untidy = asyncio.Event()
+        self._steward = Steward(layout, store)
+        self._chores: dict[str, asyncio.Task[Any]] = {}
+        self._news = asyncio.Event()
 
     def muster(self) -> None:
         """Take up the sessions that are new, and those that have been told to stop."""
+        self._news.set()
         with self._store.read() as db:
             stops = sessions.live_stops(db)
         for session in stops.keys() - self._watching.keys():
@@ -46,6 +55,22 @@ class Keeper:
 
     async def patrol(self) -> None:
         """Does what no event announces, and makes good whatever failed the last time."""
+        async with asyncio.TaskGroup() as duties:
+            duties.create_task(self._inspect())
+            duties.create_task(self._tend())
+
+    async def _tend(self) -> None:
+        while True:
+            self._news.clear()
+            chores = await asyncio.to_thread(self._steward.round, self._city())
+            for key in chores.keys() - self._chores.keys():
+                _track(self._chores, [key], asyncio.to_thread(chores[key]))
+            await asyncio.sleep(BETWEEN_ROUNDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(TICK if self._steward.expectant else IDLE_TICK / 2):
+                    await self._news.wait()
+
+    async def _inspect(self) -> None:
         while True:
             self._untidy.clear()
             self.muster()
@@ -65,13 +90,13 @@ class Keeper:
 
 
 def _track(
-    tasks: dict[str, asyncio.Task[None]], keys: list[str], work: Coroutine[Any, Any, None]
+    tasks: dict[str, asyncio.Task[Any]], keys: list[str], work: Coroutine[Any, Any, Any]
 ) -> None:
-    def done(task: asyncio.Task[None]) -> None:
+    def done(task: asyncio.Task[Any]) -> None:
         for key in keys:
             del tasks[key]
         if not task.cancelled() and task.exception():
-            log.error("session %s", keys[0], exc_info=task.exception())
+            log.error("keeping %s", keys[0], exc_info=task.exception())
 
     task = asyncio.create_task(work)
     tasks.update(dict.fromkeys(keys, task))

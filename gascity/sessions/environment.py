@@ -81,19 +81,24 @@ def with_commands(layout: Layout, env: dict[str, str]) -> dict[str, str]:
     return env | {"PATH": f"{bin_directory(layout)}{os.pathsep}{path}"}
 
 
-def for_session(city: City, agent: Agent, session: Session) -> dict[str, str]:
+def for_agent(city: City, agent: Agent) -> dict[str, str]:
     env = inherited()
     for table in (agent.provider.env if agent.provider else {}, agent.env):
         env |= {name: os.path.expandvars(value) for name, value in table.items()}
     env |= for_rig(city, agent.rig) | {
-        "GC_SESSION_ID": session.id,
-        "GC_SESSION_NAME": session.name,
-        "GC_ALIAS": agent.name if session.name == agent.name else "",
         "GC_TEMPLATE": agent.name,
-        "GC_AGENT": session.name,
-        "BEADS_ACTOR": session.name,
-        "GC_DIR": session.work_dir,
         "GC_BEADS": "bd",
         "GT_ROOT": str(city.layout.root),
     }
     return with_commands(city.layout, env)
+
+
+def for_session(city: City, agent: Agent, session: Session) -> dict[str, str]:
+    return for_agent(city, agent) | {
+        "GC_SESSION_ID": session.id,
+        "GC_SESSION_NAME": session.name,
+        "GC_ALIAS": session.alias,
+        "GC_AGENT": session.name,
+        "BEADS_ACTOR": session.name,
+        "GC_DIR": session.work_dir,
+    }

@@ -14,6 +14,8 @@ MARK = "GC_PROCESS"
 
 # $0 is the directory. The byte tells watchers at once, even if a background child has the FIFO.
 _RECORDING = 'echo $$ >"$0/pid"; "$@"; echo $? >"$0/exit"; echo 1<>"$0/alive"'
+# Under a parent that cannot pass the FIFO on. A Ctrl-C is for the program, not for this shell.
+_OPENING = 'exec 9<>"$0/alive"; trap : INT; '
 _REPLACING = 'echo $$ >"$0/pid"; exec "$@"'
 _SIGNALS = range(129, 160)
 
@@ -71,6 +73,13 @@ class Process:
             )
         _children.append(child)
         self.let_go()
+
+    def delegated(
+        self, argv: Sequence[str], env: Mapping[str, str]
+    ) -> tuple[list[str], dict[str, str]]:
+        """The command and environment with which another parent, such as tmux, can spawn it."""
+        command = ["/bin/sh", "-c", _OPENING + _RECORDING, str(self.directory), *argv]
+        return command, {**env, MARK: str(self.directory)}
 
     def pid(self) -> int | None:
         """None if it never started. Good for showing, not for signalling."""

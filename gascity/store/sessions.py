@@ -29,6 +29,7 @@ class Stop(StrEnum):
     RESTART = "restart requested"
     PROVIDER = "provider paused"
     DRAINED = "drained"
+    DEAF = "did not take its prompt"
 
 
 class Origin(StrEnum):
@@ -47,6 +48,7 @@ class Drain(StrEnum):
     NO = ""
     ACKED = "acknowledged"
     DISPLACED = "displaced"  # Its place is needed for a step that it cannot take.
+    UNNEEDED = "no longer needed"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -85,6 +87,11 @@ class Session:
     started_at: float = 0
     ended_at: float | None = None
 
+    @property
+    def alias(self) -> str:
+        """Its name, if that outlasts it."""
+        return self.name if self.name == self.pool or self.origin is Origin.MANUAL else ""
+
 
 SESSIONS = Table("sessions", Session)
 
@@ -101,6 +108,26 @@ def live_stops(db: Db) -> dict[str, str]:
 def live_in(db: Db, pool: str) -> list[Session]:
     """Those that count towards a pool's size."""
     return SESSIONS.select(db, "WHERE ended_at IS NULL AND pool = ? AND origin != 'manual'", pool)
+
+
+def count_in(db: Db, pool: str) -> int:
+    sql = "SELECT count(*) FROM sessions WHERE ended_at IS NULL AND pool = ? AND origin != 'manual'"
+    return int(db.value(sql, pool))
+
+
+def live_terminals(db: Db) -> list[Session]:
+    return SESSIONS.select(db, "WHERE ended_at IS NULL AND mode = ?", Mode.INTERACTIVE)
+
+
+def pools_in_demand(db: Db) -> set[str]:
+    """Those with a terminal that also have a step on offer."""
+    return set(
+        db.column(
+            "SELECT pool FROM sessions WHERE ended_at IS NULL AND mode = ? AND EXISTS (SELECT 1"
+            " FROM steps WHERE state = 'released' AND steps.pool = sessions.pool AND holder = '')",
+            Mode.INTERACTIVE,
+        )
+    )
 
 
 def holders(db: Db) -> set[str]:
@@ -120,7 +147,7 @@ def of_run(db: Db, run: str) -> list[Session]:
 def last_in_lane(db: Db, run: str, lane: str, pool: str) -> Session | None:
     return SESSIONS.first(
         db,
-        "WHERE run = ? AND lane = ? AND pool = ? AND conversation != '' ORDER BY started_at DESC",
+        "WHERE run = ? AND lane = ? AND pool = ? ORDER BY conversation = '', started_at DESC",
         *(run, lane, pool),
     )
 
@@ -134,6 +161,25 @@ def claims_of(db: Db, session: str) -> list[tuple[str, str, float]]:
     """The step, run and time of each of a session's claims, oldest first."""
     sql = "SELECT step, run, claimed_at FROM claims WHERE session = ? ORDER BY position"
     return db.rows(sql, session)
+
+
+def claims_since(db: Db, session: str, moment: float) -> list[tuple[str, str, float]]:
+    """Like `claims_of`, for those that were made, or still stood, after `moment`."""
+    return db.rows(
+        "SELECT step, claims.run, claimed_at FROM claims JOIN steps ON steps.id = step"
+        " WHERE session = ? AND (claimed_at >= ? OR holder = session OR ended_at > ?)"
+        " ORDER BY claims.position",
+        *(session, moment, moment),
+    )
+
+
+def last_worked(db: Db, session: str) -> float:
+    """When it last claimed or finished a step."""
+    sql = (
+        "SELECT max(claimed_at, coalesce(ended_at, 0)) FROM claims LEFT JOIN steps ON id = step"
+        " WHERE session = ? ORDER BY claims.position DESC LIMIT 1"
+    )
+    return float(db.value(sql, session) or 0)
 
 
 def of_step(db: Db, step: str) -> list[Session]:
@@ -155,6 +201,6 @@ def untold(db: Db, session: str) -> set[str]:
     return set(db.column("SELECT step FROM claims WHERE session = ? AND NOT told", session))
 
 
-def mark_told(db: Db, session: str, step: str) -> None:
-    sql = "UPDATE claims SET told = TRUE WHERE session = ? AND step = ? AND NOT told"
-    db.run(sql, session, step)
+def mark_told(db: Db, session: str, step: str, *, told: bool = True) -> None:
+    sql = "UPDATE claims SET told = ? WHERE session = ? AND step = ? AND told != ?"
+    db.run(sql, told, session, step, told)

@@ -29,7 +29,7 @@ class Total:
     dollars: float = 0
     """Of the use whose cost is known."""
     unpriced: int = 0
-    """How many sessions' cost is unknown."""
+    """How many entries' cost is unknown."""
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -48,6 +48,12 @@ class Total:
 
 
 SPENDING = Table("spending", Spend, key="session")
+GROUPINGS = {
+    "run": "top_run",
+    "agent": "pool",
+    "session": "session",
+    "day": "date(at, 'unixepoch', 'localtime')",
+}
 _SUMS = "sum(input), sum(cached), sum(output), coalesce(sum(cost), 0), count(*) - count(cost)"
 
 
@@ -70,6 +76,12 @@ def of_conversation(db: Db, conversation: str) -> Total:
     return totals(db, "''", "conversation = ? AND conversation != ''", conversation).get(
         "", Total()
     )
+
+
+def of_session(db: Db, session: str, resumed: str = "") -> Total:
+    """With all of the conversation that it resumed, if that is given."""
+    where = "session = ? OR (conversation = ? AND conversation != '')"
+    return totals(db, "''", where, session, resumed).get("", Total())
 
 
 def since(db: Db, moment: float) -> Total:

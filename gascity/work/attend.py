@@ -14,13 +14,11 @@ from gascity.engine.node import Kind, Result
 from gascity.errors import GasCityError
 from gascity.formula.recipe import Command
 from gascity.sessions.environment import process_of
-from gascity.sessions.process import Process
-from gascity.store import beads, definitions, events, pools, runs, sessions
-from gascity.store.beads import Bead
+from gascity.store import beads, definitions, pools, runs, sessions
 from gascity.store.database import Db, Store, StoreError
 from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
-from gascity.store.sessions import SESSIONS, Mode, Session, Stop
-from gascity.work import checks, claim, demand, edit, launchers, workspace
+from gascity.store.sessions import Mode, Origin, Session, Stop
+from gascity.work import checks, claim, demand, edit, enrolment, launchers, reuse, workspace
 from gascity.work.workspace import Workspace
 
 PERMANENT = (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EEXIST, errno.E2BIG, errno.EROFS)
@@ -40,31 +38,36 @@ def standing(db: Db, step_id: str, pool: str) -> Standing:
 
 
 def attend(city: City, store: Store, step_id: str, pool: str) -> Standing:
-    process = None
+    process, launched = None, step_id
     try:
         with store.write() as db:
             if (now := standing(db, step_id, pool)) is not Standing.QUEUED:
                 return now
             step = STEPS.get(db, step_id)
-            if refusal := claim.refusal(db, step):
-                if not refusal.lasting:
-                    return Standing.QUEUED
+            refusal = claim.refusal(db, step)
+            if refusal and refusal.lasting:
                 demand.park(db, step, Parked.LIMIT, refusal.why, refusal.until)
                 return Standing.OVER
-            run = RUNS.get(db, step.run)
+            if reuse.take_care_of(db, step, crowded=refusal is not None) or refusal:
+                return Standing.HELD if step.holder else Standing.QUEUED
+            # An activity that already has a slot must not get ahead of a more urgent one.
+            step = claim.more_urgent(db, step) or step
+            launched, run = step.id, RUNS.get(db, step.run)
             session, place = _session_for(db, city, run, step)
             process = process_of(city.layout, session.id)
             process.reserve()
-            record(db, session, run.rig)
-            claim.hold(db, step, session)
-        _spawn(city, store, run, step, session, place, process)
-        return Standing.HELD
+            enrolment.record(db, session, run.rig)
+            claim.hold(db, step, session, told=session.mode is not Mode.INTERACTIVE)
+        writable = workspace.prepare(city, store, run, place)
+        checks.pin_scripts(city, store, run, place.path)
+        launchers.spawn(launchers.Job(city, store, session, writable, (run, step)), process)
+        return Standing.HELD if launched == step_id else Standing.QUEUED
     except StoreError:
         raise
     except (GasCityError, OSError, ValueError) as error:
         if isinstance(error, OSError) and error.errno not in PERMANENT:
             raise
-        _give_up(store, step_id, pool, error)
+        _give_up(store, launched, pool, error)
         return Standing.OVER
     finally:
         if process:
@@ -74,19 +77,37 @@ def attend(city: City, store: Store, step_id: str, pool: str) -> Standing:
 def _session_for(db: Db, city: City, run: Run, step: StepRow) -> tuple[Session, Workspace]:
     if run.rig not in city.rigs:
         raise GasCityError(f'rig "{run.rig}" is no longer in the city')
-    agent = None if step.pool in pools.OWN else city.agent(step.pool)
-    mode = launchers.mode_of(agent) if agent else Mode.COMMAND if step.command else Mode.CHECK
-    if agent:
-        session_id = beads.new_ids(db, city.rigs[run.rig].prefix)[0]
-    else:
-        session_id = f"{step.id}.{mode}.{len(sessions.of_step(db, step.id)) + 1}"
+    if step.pool in pools.OWN:
+        return _own_session(db, city, run, step)
+    agent = city.agent(step.pool)
+    session = enrolment.draft(db, city, agent, Origin.STEP)
+    if agent.named and session.mode is not Mode.EXEC:
+        session.origin = Origin.NAMED
+    session.run, session.step, session.round, session.lane = run.id, step.id, step.rounds, step.lane
+    session.options = claim.options_of(beads.get(db, step.id))
+    place = workspace.locate(city, run, agent, session.name)
+    templated = "{{" in agent.work_dir and not agent.named
+    earlier = _predecessor(db, step) if templated or session.mode is Mode.HEADLESS else None
+    if earlier and templated:
+        # A directory that is named after a session holds the work that this one goes on with.
+        for each in (*sessions.of_run(db, run.id), earlier):
+            theirs = workspace.locate(city, run, agent, each.name)
+            if str(theirs.path) == earlier.work_dir and ".." not in each.name:
+                place = theirs
+    session.work_dir, session.confined = str(place.path), place.confined
+    if session.mode is Mode.INTERACTIVE:
+        session.conversation = enrolment.last_conversation(db, agent, session)
+    elif earlier and session.mode is Mode.HEADLESS and _resumes(agent, earlier, session):
+        session.conversation = earlier.conversation
+    return session, place
+
+
+def _own_session(db: Db, city: City, run: Run, step: StepRow) -> tuple[Session, Workspace]:
+    mode = Mode.COMMAND if step.command else Mode.CHECK
+    name = f"{step.id}.{mode}.{len(sessions.of_step(db, step.id)) + 1}"
     session = Session(
-        id=session_id,
-        name=session_id
-        if not agent
-        else agent.name
-        if agent.named
-        else f"{agent.name}-{session_id}",
+        id=name,
+        name=name,
         pool=step.pool,
         mode=mode,
         run=run.id,
@@ -94,19 +115,9 @@ def _session_for(db: Db, city: City, run: Run, step: StepRow) -> tuple[Session, 
         round=step.rounds,
         lane=step.lane,
     )
-    place = workspace.locate(city, run, agent, session.name)
+    place = workspace.locate(city, run, None, name)
     session.work_dir, session.confined = str(place.path), place.confined
-    if agent:
-        session.options = claim.options_of(beads.get(db, step.id))
-        if provider := agent.provider:
-            session.provider, session.base, session.prices = (
-                provider.name,
-                provider.base,
-                provider.prices,
-            )
-        if mode is Mode.HEADLESS:
-            session.conversation = _conversation(db, agent, step, session)
-    elif mode is Mode.CHECK:
+    if mode is Mode.CHECK:
         session.work_dir = str(checks.work_dir(db, city, run, step, place.path))
         session.deadline = db.now + checks.timeout(checks.check_of(db, step))
     elif isinstance(command := definitions.get(db, step.id).control, Command) and command.timeout:
@@ -114,57 +125,18 @@ def _session_for(db: Db, city: City, run: Run, step: StepRow) -> tuple[Session, 
     return session, place
 
 
-def _conversation(db: Db, agent: Agent, step: StepRow, session: Session) -> str:
-    """The conversation that was cut short on this step, or else that of its continuation group."""
-    earlier = next(reversed(sessions.of_step(db, step.id)), None)
+def _predecessor(db: Db, step: StepRow) -> Session | None:
+    """The session that was cut short on this step, or else the last of its continuation group."""
+    earlier = [s for s in sessions.of_step(db, step.id) if s.pool == step.pool]
     if earlier:
-        afresh = agent.wake_mode == "fresh" and earlier.ending != "finished"
-        if afresh or earlier.stop is Stop.RESTART:
-            return ""
-    elif step.lane:
-        earlier = sessions.last_in_lane(db, step.run, step.lane, step.pool)
-    if earlier and (earlier.pool, earlier.base) == (session.pool, session.base):
-        if earlier.work_dir != session.work_dir and "Session" in agent.work_dir:
-            session.work_dir = earlier.work_dir
-        return earlier.conversation if earlier.work_dir == session.work_dir else ""
-    return ""
+        return earlier[-1]
+    return sessions.last_in_lane(db, step.run, step.lane, step.pool) if step.lane else None
 
 
-def record(db: Db, session: Session, rig: str) -> None:
-    session.started_at = db.now
-    SESSIONS.insert(db, session)
-    if session.pool in pools.OWN:
-        events.emit(
-            db, f"{session.mode}.started", session.step, run=session.run, session=session.id
-        )
-        return
-    metadata = {"template": session.pool, "session_name": session.name, "state": "active"}
-    bead = Bead(
-        id=session.id,
-        rig=rig,
-        title=session.name,
-        type="session",
-        ephemeral=True,
-        metadata=metadata,
-    )
-    beads.insert(db, bead)
-    events.emit(db, "session.woke", session.name, run=session.run, session=session.id)
-
-
-def _spawn(
-    city: City,
-    store: Store,
-    run: Run,
-    step: StepRow,
-    session: Session,
-    place: Workspace,
-    process: Process,
-) -> None:
-    writable = workspace.prepare(city, store, run, place)
-    checks.pin_scripts(city, store, run, place.path)
-    job = launchers.Job(city, store, run, step, session, writable)
-    launch = launchers.launch_for(job)
-    process.spawn(launch.argv, launch.env, job.directory, launch.prompt)
+def _resumes(agent: Agent, earlier: Session, session: Session) -> bool:
+    afresh = agent.wake_mode == "fresh" and earlier.ending != "finished"
+    alike = (earlier.base, earlier.work_dir) == (session.base, session.work_dir)
+    return alike and not afresh and earlier.stop is not Stop.RESTART
 
 
 def _give_up(store: Store, step_id: str, pool: str, error: Exception) -> None:

@@ -5,7 +5,7 @@ from gascity.store.database import Db
 from gascity.store.sessions import SESSIONS, Drain, Mode, Session
 
 # A model is given time to end its turn, since only then does it report what the turn cost.
-GRACE = {Mode.PROGRAM: 3.0, Mode.HEADLESS: 60.0, Mode.INTERACTIVE: 60.0}
+GRACE = {Mode.PROGRAM: 5.0, Mode.HEADLESS: 60.0, Mode.INTERACTIVE: 60.0}
 
 
 def drain(db: Db, session: Session, why: Drain) -> None:

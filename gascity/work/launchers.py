@@ -6,20 +6,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from gascity.city.layout import Layout
 from gascity.city.model import Agent, City
 from gascity.city.prompts import SessionContext, render_prompt, render_setting
 from gascity.errors import GasCityError
 from gascity.formula.recipe import Command
 from gascity.sessions import environment
-from gascity.sessions.process import MARK
+from gascity.sessions.process import MARK, Process
 from gascity.sessions.providers.adapter import Turn
 from gascity.sessions.providers.table import adapter_for
+from gascity.sessions.terminal import Terminal
 from gascity.store import definitions, keys, sessions
 from gascity.store.database import Store
 from gascity.store.runs import SNAPSHOTS, Run, StepRow
 from gascity.store.sessions import Mode, Session
-from gascity.work import briefing, checks, limits, mail
+from gascity.work import briefing, checks, limits, mail, waiting
 
+UNSTARTED = "never started"
 PRE_START_FAILED = "pre-start-failed"
 TRUSTED_OPTIONS = ("permission_mode",)
 """Options that only a file may set. Any agent can write a bead's metadata."""
@@ -29,10 +32,20 @@ TRUSTED_OPTIONS = ("permission_mode",)
 class Job:
     city: City
     store: Store
-    run: Run
-    step: StepRow
     session: Session
     writable: tuple[Path, ...]
+    work: tuple[Run, StepRow] | None = None
+    """None for a standing session."""
+
+    @property
+    def run(self) -> Run:
+        assert self.work is not None
+        return self.work[0]
+
+    @property
+    def step(self) -> StepRow:
+        assert self.work is not None
+        return self.work[1]
 
     @property
     def agent(self) -> Agent:
@@ -54,7 +67,7 @@ class Launch:
     prompt: str = ""
 
 
-def mode_of(agent: Agent) -> Mode:
+def mode_of(agent: Agent, *, standing: bool = False) -> Mode:
     """Raises if the agent has nothing to run."""
     if agent.problem:
         raise GasCityError(agent.problem)
@@ -64,12 +77,22 @@ def mode_of(agent: Agent) -> Mode:
     if agent.provider.base == "exec":
         return Mode.EXEC
     adapter_for(agent.provider)
-    return Mode.HEADLESS
+    return Mode.INTERACTIVE if standing or agent.named else Mode.HEADLESS
+
+
+def spawn(job: Job, process: Process) -> None:
+    launch = launch_for(job)
+    if job.session.mode is Mode.INTERACTIVE:
+        terminal = Terminal(job.city.layout, job.session.id)
+        terminal.spawn(process, launch.argv, launch.env, job.directory)
+    else:
+        process.spawn(launch.argv, launch.env, job.directory, launch.prompt)
 
 
 def launch_for(job: Job) -> Launch:
     launch = LAUNCHERS[job.session.mode](job)
-    argv = [_program(job, launch), *launch.argv[1:]]
+    program = find_program(job.city.layout, launch.argv[0], launch.env, job.session.provider)
+    argv = [program, *launch.argv[1:]]
     if job.session.mode not in (Mode.CHECK, Mode.COMMAND):
         for setting in reversed(job.agent.pre_start):
             script = render_setting(setting, job.city, job.agent, job.context)
@@ -82,15 +105,14 @@ def launch_for(job: Job) -> Launch:
     return Launch(argv, launch.env, launch.prompt)
 
 
-def _program(job: Job, launch: Launch) -> str:
+def find_program(layout: Layout, name: str, env: dict[str, str], provider: str) -> str:
     """A path with a slash is relative to the city, as it is written in the city's files."""
-    name = launch.argv[0]
     if "/" in name:
-        name = str(job.city.layout.root / Path(name).expanduser())
-    if found := shutil.which(name, path=launch.env.get("PATH")):
+        name = str(layout.root / Path(name).expanduser())
+    if found := shutil.which(name, path=env.get("PATH")):
         return found
     raise GasCityError(
-        f'the command "{name}" of provider {job.session.provider} is not '
+        f'the command "{name}" of provider {provider} is not '
         + ("an executable file" if "/" in name else "on PATH")
     )
 
@@ -120,45 +142,61 @@ def _exec(job: Job) -> Launch:
 def _start_command(job: Job) -> Launch:
     script = render_setting(job.agent.start_command, job.city, job.agent, job.context)
     env = environment.for_session(job.city, job.agent, job.session)
-    return Launch(["/bin/sh", "-c", script], env | {"GC_TRIGGER_BEAD_ID": job.step.id})
+    trigger = {"GC_TRIGGER_BEAD_ID": job.step.id} if job.work else {}
+    return Launch(["/bin/sh", "-c", script], env | trigger)
 
 
 def _headless(job: Job) -> Launch:
     agent, session, layout = job.agent, job.session, job.city.layout
-    assert agent.provider is not None
     with job.store.read() as db:
         held_before = [s for s in sessions.of_step(db, job.step.id) if s.id != session.id]
-        defined = definitions.find(db, job.step.id)
         budget = limits.dollars_left(db, job.run)
-        if session.conversation and job.step.reminded and held_before[-1].ending == "finished":
+        left_open = job.step.reminded and held_before and held_before[-1].ending == "finished"
+        if session.conversation and left_open and not waiting.news_for(db, job.step):
             prompt = briefing.reminder(job.step)
         else:
             prompt = briefing.join(
                 "" if session.conversation else render_prompt(job.city, agent, job.context),
                 briefing.INTERRUPTED if held_before else "",
                 briefing.for_step(db, layout, job.step),
+                waiting.news_for(db, job.step),
                 mail.for_prompt(db, [agent.name]),
                 briefing.closing(job.step),
             )
+    turn = _turn(job, budget)
+    invocation = adapter_for(turn.provider).headless(turn)
+    return Launch(invocation.argv, {**turn.env, **invocation.env}, prompt)
+
+
+def _interactive(job: Job) -> Launch:
+    # Its prompt is typed with its first message, but a fault in it should stop the launch.
+    render_prompt(job.city, job.agent, job.context)
+    turn = _turn(job)
+    invocation = adapter_for(turn.provider).interactive(turn)
+    return Launch(invocation.argv, {**turn.env, **invocation.env})
+
+
+def _turn(job: Job, budget: float | None = None) -> Turn:
+    agent, session, layout = job.agent, job.session, job.city.layout
+    assert agent.provider is not None
+    with job.store.read() as db:
+        defined = definitions.find(db, session.step)
     options = agent.option_defaults | {
         name: value
         for name, value in session.options.items()
         if name not in TRUSTED_OPTIONS
         or (defined and defined.metadata.get(keys.OPTION_PREFIX + name) == value)
     }
-    env = environment.for_session(job.city, agent, session)
-    turn = Turn(
+    return Turn(
         provider=agent.provider,
         options=options,
-        env=env,
+        env=environment.for_session(job.city, agent, session),
         work_dir=job.directory,
         writable=(layout.store, *job.writable),
         scratch=environment.process_of(layout, session.id).directory,
         resume=session.conversation,
         budget=budget,
     )
-    invocation = adapter_for(agent.provider).headless(turn)
-    return Launch(invocation.argv, env | invocation.env, prompt)
 
 
 def _command(job: Job) -> Launch:
@@ -189,6 +227,7 @@ LAUNCHERS: dict[Mode, Callable[[Job], Launch]] = {
     Mode.EXEC: _exec,
     Mode.PROGRAM: _start_command,
     Mode.HEADLESS: _headless,
+    Mode.INTERACTIVE: _interactive,
     Mode.COMMAND: _command,
     Mode.CHECK: _check,
 }

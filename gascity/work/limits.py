@@ -21,16 +21,17 @@ class Refusal:
     until: float | None = None
 
 
-def in_force(db: Db, run: Run, pool: Pool) -> Refusal | None:
+def in_force(db: Db, run: Run | None, pool: Pool) -> Refusal | None:
+    """`run` is None for what a session does outside any run."""
     if pool.name in OWN:
         return None
     if pool.suspended:
         return Refusal(f"agent {pool.name} is suspended", lasting=True)
     if pause := pauses(db).get(pool.provider):
         return pause
-    top = runs.top(db, run)
-    for_run, today = _left_for_run(db, top), _left_today(db)
-    if for_run is not None and for_run <= 0:
+    top = run and runs.top(db, run)
+    for_run, today = _left_for_run(db, top) if top else None, _left_today(db)
+    if top and for_run is not None and for_run <= 0:
         return Refusal(
             f"run {top.id} has spent its budget of ${top.budget:g}; "
             f"raise it with `gc run resume {top.id} --budget DOLLARS`",
@@ -45,8 +46,8 @@ def in_force(db: Db, run: Run, pool: Pool) -> Refusal | None:
 
 def unpriced(pool: Pool) -> str:
     return (
-        f"provider {pool.provider} reports no cost, so a budget cannot hold it; give it "
-        f"`prices = {{ input = …, cached = …, output = … }}` under [providers.{pool.provider}]"
+        f"provider {pool.provider} reports no cost for {pool.name}, so no budget can hold it; give "
+        f"it `prices = {{ input = …, cached = …, output = … }}` under [providers.{pool.provider}]"
     )
 
 
@@ -107,12 +108,14 @@ def pause(db: Db, provider: str, why: str, until: float | None) -> None:
         events.emit(db, "provider.paused", provider, message=why)
 
 
-def unpause(db: Db, provider: str) -> None:
-    paused = settings.get(db, _PAUSES, {})
+def unpause(db: Db, provider: str) -> bool:
+    """False if it was not paused."""
+    was_paused, paused = provider in pauses(db), settings.get(db, _PAUSES, {})
     if paused.pop(provider, None):
         settings.put(db, _PAUSES, paused)
         events.emit(db, "provider.resumed", provider)
     reconsider(db)
+    return was_paused
 
 
 def reconsider(db: Db) -> None:

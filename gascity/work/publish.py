@@ -9,6 +9,7 @@ from gascity.work import demand, limits, workspace
 CONFIGURED = "city.configured"
 OWN_POOL_SIZE = 8
 NO_COST_REPORTED = ("codex", "gemini")
+NO_COST_IN_A_TERMINAL = (*NO_COST_REPORTED, "claude")
 
 
 def publish(db: Db, city: City) -> None:
@@ -35,12 +36,14 @@ def publish(db: Db, city: City) -> None:
 
 def _pool(city: City, agent: Agent) -> Pool:
     provider = None if agent.start_command else agent.provider
+    in_a_terminal = agent.named or agent.min_active_sessions or agent.scale_check
+    silent = NO_COST_IN_A_TERMINAL if in_a_terminal else NO_COST_REPORTED
     return Pool(
         name=agent.name,
         rig=agent.rig,
         provider=provider.name if provider else "",
-        cap=1 if agent.named else agent.max_active_sessions,
+        cap=min(1, agent.max_active_sessions) if agent.named else agent.max_active_sessions,
         isolated=workspace.isolates(city, agent),
-        unpriced=bool(provider and provider.base in NO_COST_REPORTED and not provider.prices),
+        unpriced=bool(provider and provider.base in silent and not provider.prices),
         suspended=agent.suspended,
     )

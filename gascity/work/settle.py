@@ -2,29 +2,47 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from gascity.city.layout import Layout
 from gascity.engine.node import Kind, Outcome, Result
+from gascity.errors import GasCityError
 from gascity.sessions import trees
 from gascity.sessions.environment import process_of
 from gascity.sessions.process import Process, reap
 from gascity.sessions.providers.adapter import Report
-from gascity.sessions.transcript import Transcript
-from gascity.store import beads, events, keys, runs, sessions
+from gascity.sessions.terminal import Terminal
+from gascity.sessions.transcript import Transcript, adapter_of
+from gascity.store import beads, events, keys, pools, runs, sessions
 from gascity.store.database import Db, Store
+from gascity.store.nudges import Delivery
 from gascity.store.runs import RUNS, STEPS, Parked, StepRow
-from gascity.store.sessions import SESSIONS, Mode, Session, Stop
-from gascity.work import checks, claim, costs, demand, edit, halt, limits
-from gascity.work.launchers import PRE_START_FAILED
+from gascity.store.sessions import SESSIONS, Drain, Mode, Origin, Session, Stop
+from gascity.work import (
+    checks,
+    claim,
+    costs,
+    demand,
+    edit,
+    halt,
+    limits,
+    nudging,
+    restarts,
+    waiting,
+)
+from gascity.work.launchers import PRE_START_FAILED, UNSTARTED
 
 MOST_REPLACEMENTS = 3
 FIRST_BACK_OFF = 0.5
 TEMPORARY_FAILURE = 75  # EX_TEMPFAIL
 UNSTATED_RATE_LIMIT = 300
-BLAMELESS = (Stop.CITY, Stop.CANCELED, Stop.IDLE, Stop.RESTART, Stop.PROVIDER)
+BLAMELESS = (Stop.CITY, Stop.CANCELED, Stop.IDLE, Stop.RESTART, Stop.PROVIDER, Stop.DRAINED)
+OWN_CLOSERS = (Mode.HEADLESS, Mode.INTERACTIVE, Mode.PROGRAM)
+LEFT_OPEN = "exited_without_closing"
 TURNED_AWAY = ("unauthorized", "rate_limited")
-UNSTARTED = "never started"
+SETTLED_IN = 60
+"""A session that ends of its own accord sooner than this, having done nothing, is in a loop."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +64,13 @@ def settle(layout: Layout, store: Store, session_id: str) -> None:
     if session.mode is Mode.HEADLESS:
         code = process.exit_code()
         report = Transcript(session, process).report(137 if code is None else code)
-    crash = _crash(process, report)
+    elif session.mode is Mode.INTERACTIVE:
+        # An error in its record was for the end of that turn to act on.
+        recalled = adapter_of(session).recall(process.directory)
+        report = Report(recalled.conversation, usage=recalled.usage)
+        with suppress(GasCityError):  # There is no tmux, which may be why it never started.
+            Terminal(layout, session.id).close()
+    crash = _crash(session, process, report)
     if crash and process.pid():
         trees.end([process])  # Nothing of it may go on working beside its replacement.
     with store.write(durable=False) as db:
@@ -55,13 +79,15 @@ def settle(layout: Layout, store: Store, session_id: str) -> None:
             _record(db, Ending(session, process, report, crash))
 
 
-def _crash(process: Process, report: Report) -> str:
+def _crash(session: Session, process: Process, report: Report) -> str:
     code = process.exit_code()
     if process.pid() is None:
         return UNSTARTED
     if (process.directory / PRE_START_FAILED).exists():
-        return "pre_start failed"
-    if process.crashed():
+        log = process.stdout if session.mode is Mode.INTERACTIVE else process.stderr
+        return f"failed in pre_start (see {log})"
+    # Gemini exits with the HTTP status, which can look like a signal.
+    if process.crashed() and report.ending not in TURNED_AWAY:
         return "was killed" + (f" by signal {code - 128}" if code else "")
     return f"failed: {report.detail}" if report.ending == "failed" else ""
 
@@ -69,14 +95,16 @@ def _crash(process: Process, report: Report) -> str:
 def _record(db: Db, ending: Ending) -> None:
     session, report = ending.session, ending.report
     stopped = session.stop if ending.crash or session.revoked else ""
-    plain = (
+    natural = (
         report.ending if session.mode is Mode.HEADLESS else f"exited {ending.process.exit_code()}"
     )
+    if session.mode is Mode.INTERACTIVE:
+        costs.catch_up(db, session, report)
     SESSIONS.update(
         db,
         session,
         ended_at=db.now,
-        ending=stopped or ending.crash or plain,
+        ending=stopped or ending.crash or natural,
         revoked=bool(stopped or ending.crash),
         conversation=report.conversation or session.conversation,
     )
@@ -85,17 +113,11 @@ def _record(db: Db, ending: Ending) -> None:
         pause_provider(db, session, report)
         if report.ending == "unknown_conversation":
             sessions.forget_conversation(db, session.run, session.conversation)
-    for step in runs.held_by(db, session.id):
-        if stopped in BLAMELESS or ending.crash == UNSTARTED:
-            claim.release(db, step)
-        elif session.revoked and stopped != Stop.TIMEOUT:
-            replace(db, ending, step)
-        elif session.draining and session.mode is not Mode.EXEC:
-            claim.release(db, step)
-            why = f"{session.name} left it open and acknowledged a drain"
-            demand.park(db, step, Parked.HELD, why)
-        else:
-            VERDICTS[session.mode](db, ending, step)
+    held = runs.held_by(db, session.id)
+    for step in held:
+        _judge(db, ending, step, stopped)
+    if session.origin is not Origin.STEP and ending.crash != UNSTARTED:
+        _review_standing(db, ending, stopped, had_work=bool(held))
     if bead := beads.find(db, session.id):
         bead.metadata["state"] = "closed"
         edit.close(db, bead, session.ending, force=True)
@@ -109,6 +131,75 @@ def _record(db: Db, ending: Ending) -> None:
         run=session.run,
         session=session.id,
     )
+
+
+def _judge(db: Db, ending: Ending, step: StepRow, stopped: str) -> None:
+    session = ending.session
+    unheard = step.id != session.step and step.id in sessions.untold(db, session.id)
+    if unheard or stopped is Stop.CANCELED or ending.crash == UNSTARTED:
+        claim.release(db, step)
+    elif session.mode in OWN_CLOSERS and _left_on_purpose(db, session, step):
+        return
+    elif stopped in BLAMELESS and not (stopped is Stop.RESTART and _is_young(db, session)):
+        claim.release(db, step)
+    elif session.revoked and stopped != Stop.TIMEOUT:
+        replace(db, ending, step)
+    else:
+        VERDICTS[session.mode](db, ending, step)
+
+
+def _left_on_purpose(db: Db, session: Session, step: StepRow) -> bool:
+    """Let go of a step that was routed elsewhere, is being waited on, or was left for the user."""
+    bead, wait = beads.get(db, step.id), waiting.pending_for(db, step)
+    route = pools.resolve(db, bead.text(keys.ROUTED_TO), bead.rig)
+    rerouted = route not in ("", session.pool) and not step.assigned
+    if not (rerouted or wait or session.draining is Drain.ACKED):
+        return False
+    claim.release(db, step)
+    if wait and not rerouted:
+        demand.park(db, step, Parked.BACK_OFF, f"it waits for {waiting.awaited(wait)} to close")
+    elif not rerouted:
+        why = f"{session.name} left it open and acknowledged a drain"
+        demand.park(db, step, Parked.HELD, why)
+    return True
+
+
+def end_turn(db: Db, session: Session) -> None:
+    """An interactive session has fallen idle: remind it of a step that it left open, or fail it."""
+    untold = sessions.untold(db, session.id)
+    for step in runs.held_by(db, session.id):
+        if step.id in untold or _left_on_purpose(db, session, step):
+            continue
+        if step.reminded:
+            edit.fail(db, beads.get(db, step.id), Result.TRANSIENT, LEFT_OPEN)
+        else:
+            STEPS.update(db, step, reminded=True)
+            sessions.mark_told(db, session.id, step.id, told=False)
+
+
+def _is_young(db: Db, session: Session) -> bool:
+    return db.now - session.started_at < SETTLED_IN
+
+
+def _review_standing(db: Db, ending: Ending, stopped: str, *, had_work: bool) -> None:
+    session = ending.session
+    if stopped is Stop.RESTART and session.alias and not had_work:
+        nudging.request(db, session.name, "", Delivery.WAKE)
+    if stopped:
+        looping = stopped is Stop.DEAF or (stopped is Stop.RESTART and _is_young(db, session))
+        looping |= (
+            stopped is Stop.DRAINED and session.draining is Drain.ACKED and _idled(db, session)
+        )
+    else:
+        looping = bool(ending.crash or ending.process.exit_code()) or _idled(db, session)
+    if looping and not session.step:  # A launch for a step counts against that step instead.
+        restarts.failed(db, restarts.key_of(session), f"session {session.id} {session.ending}")
+
+
+def _idled(db: Db, session: Session) -> bool:
+    worked = len(sessions.claims_of(db, session.id)) > len(sessions.untold(db, session.id))
+    talked = session.alias and session.prompted_at
+    return _is_young(db, session) and not (worked or talked)
 
 
 def pause_provider(db: Db, session: Session, report: Report) -> bool:
@@ -158,7 +249,7 @@ def _turn_ended(db: Db, ending: Ending, step: StepRow) -> None:
     left = limits.dollars_left(db, RUNS.get(db, step.run))
     match ending.report.ending:
         case "finished" if step.reminded:
-            edit.fail(db, beads.get(db, step.id), Result.TRANSIENT, "exited_without_closing")
+            edit.fail(db, beads.get(db, step.id), Result.TRANSIENT, LEFT_OPEN)
         case "finished":
             STEPS.update(db, step, reminded=True)
             claim.release(db, step)
@@ -173,6 +264,7 @@ VERDICTS: dict[Mode, Callable[[Db, Ending, StepRow], None]] = {
     Mode.COMMAND: _exit_status,
     Mode.HEADLESS: _turn_ended,
     Mode.PROGRAM: replace,
+    Mode.INTERACTIVE: replace,
     Mode.CHECK: lambda db, ending, step: checks.settle(db, ending.session, step, ending.process),
 }
 

@@ -9,12 +9,13 @@ from gascity.sessions.providers.adapter import Report
 from gascity.sessions.transcript import Transcript
 from gascity.store import runs, sessions
 from gascity.store.database import Db, Store
-from gascity.store.sessions import SESSIONS, Mode, Session, Stop
-from gascity.work import halt, settle
+from gascity.store.sessions import SESSIONS, Mode, Origin, Session, Stop
+from gascity.work import halt, settle, standing
 
 SUSPECT_GAP = 30.0
 GRACE_AFTER_GAP = 60.0
 DEFAULT_HANG_TIMEOUT = 7200.0
+CAN_IDLE = (Mode.PROGRAM, Mode.INTERACTIVE, Mode.HEADLESS)
 
 
 class Watchdog:
@@ -31,7 +32,10 @@ class Watchdog:
         self._last_round = time.time()
         with self._store.read() as db:
             live = [session for session in sessions.live(db) if not session.stop]
-            overdue = {s.id: self._overdue(db, s, city.agents.get(s.pool)) for s in live}
+            holders = sessions.holders(db)
+            overdue = {
+                s.id: self._overdue(db, s, city.agents.get(s.pool), s.id in holders) for s in live
+            }
         self._transcripts = {
             session.id: self._transcripts.get(session.id)
             or Transcript(session, process_of(self._layout, session.id))
@@ -45,19 +49,40 @@ class Watchdog:
                 continue
             if process_of(self._layout, session.id).alive():
                 with self._store.write() as db:
-                    paused = settle.pause_provider(db, session, report)
-                    why = Stop.PROVIDER if paused else overdue[session.id]
-                    halt.stop_session(db, SESSIONS.get(db, session.id), why)
+                    self._stop(db, city, SESSIONS.get(db, session.id), report)
 
-    def _overdue(self, db: Db, session: Session, agent: Agent | None) -> Stop:
+    def _stop(self, db: Db, city: City, session: Session, report: Report) -> None:
+        if settle.pause_provider(db, session, report):
+            halt.stop_session(db, session, Stop.PROVIDER)
+            return
+        # It may have taken a step since, and stopping another may have left it the last one.
+        busy = bool(runs.held_by(db, session.id))
+        if why := self._overdue(db, session, city.agents.get(session.pool), busy):
+            halt.stop_session(db, session, why)
+
+    def _overdue(self, db: Db, session: Session, agent: Agent | None, busy: bool) -> Stop:
         if session.deadline:
-            return Stop.TIMEOUT if db.now > session.deadline else Stop.NONE
+            verdict = Stop.DRAINED if session.draining else Stop.TIMEOUT
+            return verdict if db.now > session.deadline else Stop.NONE
         limit, verdict = agent.hang_timeout if agent else DEFAULT_HANG_TIMEOUT, Stop.HUNG
-        if not runs.held_by(db, session.id) and agent and agent.idle_timeout:
+        if not busy and agent and agent.idle_timeout and session.mode in CAN_IDLE:
             limit, verdict = agent.idle_timeout, Stop.IDLE
-        claims = [claimed for _, _, claimed in sessions.claims_of(db, session.id)]
-        active = max(
-            session.started_at, process_of(self._layout, session.id).last_output(), *claims
-        )
+        elif not busy and session.origin is not Origin.STEP:
+            return Stop.NONE
         watched = db.now - self._awake_since >= min(limit, GRACE_AFTER_GAP)
-        return verdict if watched and db.now - active > limit else Stop.NONE
+        if not watched or db.now - session.started_at <= limit:
+            return Stop.NONE
+        if agent and verdict is Stop.IDLE and _holds_up_the_floor(db, agent, session):
+            return Stop.NONE
+        output = process_of(self._layout, session.id).last_output()
+        if db.now - max(output, session.prompted_at) <= limit:
+            return Stop.NONE
+        return Stop.NONE if sessions.last_worked(db, session.id) > db.now - limit else verdict
+
+
+def _holds_up_the_floor(db: Db, agent: Agent, session: Session) -> bool:
+    """Ending such a session would only start another."""
+    if session.origin is Origin.MANUAL:
+        return False
+    staying = [other for other in sessions.live_in(db, agent.name) if not other.stop]
+    return len(staying) <= standing.floor(agent)
