@@ -57,7 +57,7 @@ class Firing:
     times: int = 1
     """Skips in a row share one record."""
     quiet: bool = False
-    """It gets events, and a place in the city's history, only if it has something to report."""
+    """It gets events only if it fails."""
     run: str = ""
     workflow: str = ""
     """Set if a Schedule started its workflow, and so chose the id."""
@@ -142,8 +142,8 @@ def current_at(db: Db, name: str, moment: float) -> Firing | None:
 
 
 def history(db: Db, name: str, rig: str | None, since: float, limit: int) -> list[Firing]:
-    """Newest first. With no name, that of every order but for the quiet firings."""
-    chosen = "name = ?" if name else "? = '' AND NOT quiet"
+    """Newest first. With no name, that of every order but for quiet ones with no report."""
+    chosen = "name = ?" if name else "? = '' AND (NOT quiet OR reason != '')"
     return FIRINGS.select(
         db,
         f"WHERE {chosen} AND (? OR key = name || ':rig:' || ?) AND fired_at >= ?"

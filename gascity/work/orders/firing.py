@@ -93,7 +93,7 @@ def end(db: Db, number: int, state: State, reason: str = "") -> None:
     if firing is None or firing.ended_at:
         return
     FIRINGS.update(db, firing, state=state, reason=reason, ended_at=db.now)
-    if firing.quiet and reason:
+    if firing.quiet and state is State.FAILED:
         FIRINGS.update(db, firing, quiet=False)
         announce(db, "order.fired", firing, firing.cause)
     if not firing.quiet:
