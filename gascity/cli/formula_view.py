@@ -1,9 +1,12 @@
 """A recipe as `gc formula show` prints it."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from gascity.engine.node import Kind, Node
+from gascity.engine.plan import plan
 from gascity.formula.placeholders import substitute
 from gascity.formula.recipe import Gate, Recipe, Step, Variable, WaitsFor
 from gascity.formula.variables import defaults
@@ -53,6 +56,48 @@ def recipe_json(
         deps=list(_dependencies(recipe)),
         provided_vars=dict(given),
     )
+
+
+def recipe_graph(
+    recipe: Recipe, given: Mapping[str, str], of_rig: Mapping[str, str], language: str
+) -> Iterator[str]:
+    """The steps as a run would order them, in Mermaid or in Graphviz's DOT."""
+    values = _preview(recipe, given, of_rig)
+    steps = {step.id: step for step in (*recipe.steps, *recipe.hidden)}
+    planned = plan(list(steps.values()), steps.__getitem__, graph=recipe.graph)
+    nodes = [node for node in planned if node.kind not in (Kind.RECORD, Kind.FINALIZE)]
+    names = {node.id: f"s{number}" for number, node in enumerate(nodes, 1)}
+
+    def caption(node: Node) -> list[str]:
+        label = node.id.removeprefix(f"{recipe.name}.")
+        limit = f", up to {node.budget} attempts" if node.budget > 1 else ""
+        sort = "" if node.kind is Kind.WORK else f" ({node.kind}{limit})"
+        title = " ".join(substitute(steps[node.id].title, values).split())
+        return [*filter(None, (title, label + sort))]
+
+    captions = {names[node.id]: caption(node) for node in nodes}
+    pairs = [(need, node.id) for node in nodes for need in (*node.needs, *node.after)]
+    pairs += [(node.id, node.owner) for node in nodes]
+    edges = [(names[a], names[b]) for a, b in dict.fromkeys(pairs) if a in names and b in names]
+    return (_dot if language == "dot" else _mermaid)(captions, edges)
+
+
+def _mermaid(captions: dict[str, list[str]], edges: list[tuple[str, str]]) -> Iterator[str]:
+    yield "flowchart TD"
+    for name, lines in captions.items():
+        plain = (re.sub(r'["#%&<>`\\]', lambda found: f"#{ord(found[0])};", x) for x in lines)
+        yield f'  {name}["{"<br>".join(plain)}"]'
+    yield from (f"  {need} --> {step}" for need, step in edges)
+
+
+def _dot(captions: dict[str, list[str]], edges: list[tuple[str, str]]) -> Iterator[str]:
+    yield "digraph {"
+    yield "  node [shape=box, style=rounded];"
+    for name, lines in captions.items():
+        label = "\\n".join(re.sub(r'["\\]', r"\\\g<0>", line) for line in lines)
+        yield f'  {name} [label="{label.replace("&", "&amp;")}"];'
+    yield from (f"  {need} -> {step};" for need, step in edges)
+    yield "}"
 
 
 def _preview(recipe: Recipe, given: Mapping[str, str], of_rig: Mapping[str, str]) -> dict[str, str]:

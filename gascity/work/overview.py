@@ -25,6 +25,7 @@ class StepView:
     attempt: int
     agent: str
     session: str
+    started_at: float | None
     seconds: float | None
     reason: str
     spent: Total | None
@@ -100,6 +101,7 @@ def view_step(db: Db, step: StepRow, spent: Total | None = None) -> StepView:
             child.created_at,
             spending.of_run(db, child.id),
         )
+    start = start and max(start, step.released_at or 0)
     return StepView(
         id=bead.id if bead else step.id,
         label=step.label,
@@ -109,7 +111,8 @@ def view_step(db: Db, step: StepRow, spent: Total | None = None) -> StepView:
         attempt=step.rounds or step.round or 1,
         agent=worked[-1].pool if worked else step.pool,
         session=worked[-1].id if worked else "",
-        seconds=start and (step.ended_at or db.now) - max(start, step.released_at or 0),
+        started_at=start,
+        seconds=start and (step.ended_at or db.now) - start,
         reason=step.reason,
         spent=spent,
         setbacks=tuple(e.get("reason", "") for e in log if e.get("outcome") != "pass"),

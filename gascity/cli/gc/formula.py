@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import typer
 
@@ -49,15 +49,22 @@ def show(
     name: Annotated[str, typer.Argument(metavar="NAME")],
     var: VarOption = None,
     search_paths: SearchPaths = None,
+    graph: Annotated[
+        Literal["mermaid", "dot"] | None, typer.Option(help="Print its graph in this language.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Compile a formula and print its steps.
 
     Example: gc formula show greeting --var name=Alice
+
+    Example: gc formula show pancakes --graph dot | dot -Tsvg > pancakes.svg
     """
-    from gascity.cli.formula_view import recipe_json, recipe_lines
+    from gascity.cli.formula_view import recipe_graph, recipe_json, recipe_lines
     from gascity.formula.compiler import compile_formula
 
+    if graph and as_json:
+        raise GasCityError("use only one of --graph and --json")
     given = parse_variables(var)
     layers, rig_values, where = _shelf(search_paths)
     recipe = compile_formula(layers, name, rig_values | given)
@@ -67,6 +74,8 @@ def show(
         refuse_misspelt(recipe, given)
     if as_json:
         print_result(**where, **recipe_json(recipe, given, rig_values))
+    elif graph:
+        say("\n".join(recipe_graph(recipe, given, rig_values, graph)))
     else:
         say("\n".join(recipe_lines(recipe, given, rig_values)))
 
