@@ -13,9 +13,11 @@ from pathlib import Path
 from gascity.city.layout import Layout
 from gascity.orchestrator.control import server_of
 from gascity.store import beads, events, runs, sessions
-from gascity.store.database import Store
+from gascity.work.access import open_store
 
 PATIENCE = 90
+POSTGRES = os.environ.get("GC_TEST_POSTGRES", "")
+PASSWORD = {name: os.environ[name] for name in ["GC_STORE_PASSWORD"] if name in os.environ}
 V2 = 'requires = { formula_compiler = ">=2.0.0" }\n'
 
 # Notes each launch and its prompt, then runs the lines of its step that start with "$ ".
@@ -53,6 +55,11 @@ def unique(stem):
     return f"{stem}-{uuid.uuid4().hex[:6]}"
 
 
+def store_table():
+    """For city.toml: a store of the city's own in PostgreSQL, if the tests are to use that."""
+    return f'\n[store]\nurl = "{POSTGRES}"\nschema = "t{uuid.uuid4().hex}"\n' if POSTGRES else ""
+
+
 def environment(directory, temporal):
     """A home of its own, and a PATH on which no real agent CLI can be reached."""
     tools, home = directory / "tools", directory / "home"
@@ -72,6 +79,7 @@ def environment(directory, temporal):
         "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}",
         "HOME": str(home),
         "LANG": "C.UTF-8",
+        **PASSWORD,
     }
 
 
@@ -81,16 +89,20 @@ class City:
         self.env = environment(directory, temporal)
         self.layout = Layout(self.root)
         self.write("agent.sh", AGENT)
+        self.store_table = store_table()
         self.write("city.toml", CONFIG.format(agent=json.dumps(str(self.root / "agent.sh"))))
         self.write("agents/worker/agent.toml", 'scope = "city"\n')
         self.layout.prepare()
-        self.store = Store(self.layout.store)
+        self.store = open_store(self.layout)
 
     def write(self, name, text, *, executable=False):
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(".draft")
-        draft.write_text(textwrap.dedent(text).lstrip("\n"))
+        text = textwrap.dedent(text).lstrip("\n")
+        if name == "city.toml" and "[store]" not in text:
+            text += self.store_table
+        draft.write_text(text)
         draft.chmod(0o755 if executable else 0o644)
         return draft.rename(path)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from gascity.city import keys
+from gascity.city import keys, services
 from gascity.city.names import derive_prefix
 from gascity.city.reader import Reader
 from gascity.city.settings import Document, Settings
@@ -64,6 +64,8 @@ def _documents(reader: Reader) -> list[Document]:
         documents.append(reader.read(file, keys.CITY_FILE))
         if documents[-1].table.get("include"):
             reader.fault(file, "include: an included file cannot include others")
+        for table in documents[-1].table.keys() & services.TABLES:
+            reader.fault(file, f"[{table}] has to be in {config.name} itself")
     return documents
 
 

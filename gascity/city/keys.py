@@ -1,6 +1,6 @@
 """Every key of every configuration file."""
 
-from gascity.city import names
+from gascity.city import names, service_keys
 from gascity.city.shapes import (
     ANY_TABLE,
     COUNT,
@@ -207,7 +207,7 @@ CITY_FILE = Table(
         "budget": Table({"daily": DOLLARS}),
         "formulas": ByName(Table({"on_fail": choice("continue", "skip")})),
         "orders": ANY_TABLE,
-        "temporal": ANY_TABLE,
+        **service_keys.SHAPES,
     },
     closed=False,
     elsewhere={key: f"workspace.{key}" for key in _WORKSPACE.keys},

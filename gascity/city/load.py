@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from gascity.city import names
+from gascity.city import names, services, workers
 from gascity.city.agents import build_agent, inherit
 from gascity.city.definitions import Definition, read_definitions
 from gascity.city.deployment import Deployment, RigEntry, read_deployment
@@ -27,6 +27,7 @@ from gascity.city.roster import Roster
 from gascity.city.scopes import remember_scopes
 from gascity.city.settings import Document, Settings
 
+_SECTIONS = ("budget", "formulas", "orders", *services.TABLES, "workers")
 _BUILTIN_PACK = Pack(name="core", binding="", directory=BUILTIN, imported_by="city")
 
 
@@ -71,10 +72,12 @@ def compose_city(reader: Reader) -> City:
         global_fragments=tuple(workspace.get("global_fragments", ())),
         timezone=workspace.get("timezone"),
         orders=_table(deployment, "orders"),
-        temporal=_table(deployment, "temporal"),
+        services={name: _table(deployment, name) for name in services.TABLES},
+        worker_pools=workers.pools(reader, deployment, agents),
+        lease=workers.lease(reader, deployment),
         settings={
             "workspace": workspace,
-            **{key: deployment.merged(key) for key in ("budget", "formulas", "orders", "temporal")},
+            **{key: deployment.merged(key) for key in _SECTIONS},
             **{f"providers.{name}": settings for name, settings in providers.settings.items()},
             **{f"rigs.{rig.name}": rig.settings for rig in deployment.rigs},
             **{f"agents.{agent.qualified}": agent.settings for agent in definitions},

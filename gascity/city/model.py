@@ -124,8 +124,12 @@ class City:
     timezone: str = ""
     orders: dict[str, Any] = field(default_factory=dict)
     """The `[orders]` table, unchecked."""
-    temporal: dict[str, Any] = field(default_factory=dict)
-    """The `[temporal]` table, unchecked."""
+    services: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The `[store]` and `[temporal]` tables."""
+    worker_pools: frozenset[str] = frozenset()
+    """The agents whose steps are for `gc worker` to serve."""
+    lease: float = 60
+    """Seconds without a word from a host after which it counts as lost."""
     settings: dict[str, Settings] = field(default_factory=dict, compare=False, repr=False)
     """What the files set, and which file, by section: `workspace`, `agents.NAME`, ..."""
 

@@ -8,6 +8,9 @@ from pathlib import Path
 from gascity.city.layout import Layout
 from gascity.errors import GasCityError
 from gascity.orchestrator import control
+from gascity.store import credentials
+from gascity.store.shared import SharedStore
+from gascity.work.access import open_store
 
 
 def main(layout: Layout) -> None:
@@ -16,6 +19,9 @@ def main(layout: Layout) -> None:
     seat = control.Seat(layout)
     if not seat.take():
         raise GasCityError("the city is running already")
+    if isinstance(store := open_store(layout), SharedStore):
+        credentials.withhold(credentials.STORE)
+        store.serve()
     control.server_of(layout).launch()
 
     # Imported while the server comes up.

@@ -8,13 +8,16 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from gascity.errors import GasCityError
 from gascity.store import bell
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 ORCHESTRATOR = "controller"
+DATABASE = "city.db"
+BINDING = "store.json"
+"""Names the city's shared store. It lies beside the store's directory, out of agents' reach."""
 
 sqlite3.register_converter("JSON", json.loads)
 sqlite3.register_converter("BOOLEAN", lambda stored: stored != b"0")
@@ -28,17 +31,35 @@ class StoreError(GasCityError):
     code = "store_unavailable"
 
 
+def invalid_text(error: UnicodeEncodeError) -> GasCityError:
+    return GasCityError(f"text is not valid UTF-8: {error.object[:60]!a}")
+
+
+class Connection(Protocol):
+    @property
+    def in_transaction(self) -> bool: ...
+
+    def execute(self, sql: str, values: Any, /) -> Any: ...
+
+    def executemany(self, sql: str, rows: Iterable[Any], /) -> object: ...
+
+
 class Db:
     """One transaction: who is acting, when, and the means to query."""
 
-    def __init__(self, connection: sqlite3.Connection, actor: str = "", session: str = "") -> None:
+    def __init__(
+        self, connection: Connection, actor: str = "", session: str = "", host: str = ""
+    ) -> None:
         self._connection = connection
         self.actor = actor
         self.session = session
+        self.host = host
+        """The name of the host that this runs on; empty unless the store is shared."""
         self.now = time.time()
 
     def rows(self, sql: str, *values: object) -> list[Any]:
-        return self._connection.execute(sql, values).fetchall()
+        rows: list[Any] = self._connection.execute(sql, values).fetchall()
+        return rows
 
     def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self._connection.execute(sql, values)]
@@ -49,7 +70,7 @@ class Db:
 
     def run(self, sql: str, *values: object) -> int:
         """Returns the number of rows changed."""
-        return self._connection.execute(sql, values).rowcount
+        return int(self._connection.execute(sql, values).rowcount)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._connection.executemany(sql, rows)
@@ -69,11 +90,17 @@ class Db:
 
 
 class Store:
+    """In SQLite. `shared.SharedStore` is the same in PostgreSQL."""
+
     def __init__(self, directory: Path) -> None:
         self.directory = directory
         self._thread = threading.local()
         # Threads queue here, since SQLite's own queue is a sleep and a retry.
         self._writing = threading.Lock()
+
+    def another(self) -> "Store":
+        """The same store, for reading while a transaction of this one is open."""
+        return Store(self.directory)
 
     @contextmanager
     def read(self) -> Iterator[Db]:
@@ -107,14 +134,14 @@ class Store:
             with connection:
                 yield connection
         except UnicodeEncodeError as error:
-            raise GasCityError(f"text is not valid UTF-8: {error.object[:60]!a}") from None
+            raise invalid_text(error) from None
         except sqlite3.DatabaseError as error:
             if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
                 raise
             raise StoreError(f"the store in {self.directory}: {error}") from error
 
     def _connect(self) -> sqlite3.Connection:
-        path = self.directory / "city.db"
+        path = self.directory / DATABASE
         if not path.exists():
             _create(path)
         connection = _open(path)
@@ -147,21 +174,26 @@ def _create(path: Path) -> None:
         draft.unlink()
 
 
+def pending_migrations(version: int, store: object) -> list[Path]:
+    scripts = sorted(MIGRATIONS.iterdir())
+    if version > len(scripts):
+        raise GasCityError(
+            f"{store} has format {version}, and this gascity reads up to {len(scripts)}; "
+            "upgrade gascity"
+        )
+    return scripts[version:]
+
+
 def _migrate(connection: sqlite3.Connection, path: Path) -> None:
     def version() -> int:
         return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
-    scripts = sorted(MIGRATIONS.iterdir())
-    if version() > len(scripts):
-        raise GasCityError(
-            f"{path} has format {version()}, and this gascity reads up to {len(scripts)}; "
-            "upgrade gascity"
-        )
-    if version() == len(scripts):
+    if not pending_migrations(version(), path):
         return
     connection.execute("BEGIN IMMEDIATE")
     with connection:
-        for script in scripts[version() :]:
+        scripts = pending_migrations(version(), path)
+        for script in scripts:
             statement = ""
             # executescript would commit first, and let in another process that is migrating.
             for line in script.read_text().splitlines(keepends=True):
@@ -169,4 +201,4 @@ def _migrate(connection: sqlite3.Connection, path: Path) -> None:
                 if sqlite3.complete_statement(statement):
                     connection.execute(statement)
                     statement = ""
-        connection.execute(f"PRAGMA user_version = {len(scripts)}")
+        connection.execute(f"PRAGMA user_version = {version() + len(scripts)}")

@@ -14,7 +14,7 @@ def get(db: Db, name: str, default: Any = None) -> Any:
 def put(db: Db, name: str, value: Any) -> None:
     db.run(
         "INSERT INTO settings VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
-        " WHERE value != excluded.value",
+        " WHERE settings.value != excluded.value",
         name,
         json.dumps(value),
     )

@@ -5,16 +5,40 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+from gascity.city import services
 from gascity.city.layout import Layout
 from gascity.errors import GasCityError
-from gascity.store.database import Db, Store
+from gascity.store.database import BINDING, Db, Store
 from gascity.store.sessions import SESSIONS
 
 
 @cache
 def open_store(layout: Layout) -> Store:
     layout.prepare()
-    return Store(layout.store)
+    bound = layout.store.with_name(BINDING).exists()
+    try:
+        table = services.table(layout, "store")
+    except GasCityError:
+        if not bound:
+            raise
+        table = None  # While city.toml is broken, the store is where it last was.
+    if not (table or bound):
+        return Store(layout.store)
+
+    from gascity.sessions.process import MARK
+    from gascity.store import location
+    from gascity.store.shared import SharedStore
+
+    if table:
+        place = location.Location(table["url"], table.get("schema", services.DEFAULT_SCHEMA))
+    else:
+        if table is not None:
+            location.require_same(layout.store, None, None)
+        binding = location.recall(layout.store)
+        assert binding is not None
+        place = binding.location
+    in_session = os.environ.get(MARK, "").startswith(f"{layout.runtime}/")
+    return SharedStore(layout.store, place, in_session=in_session)
 
 
 @contextmanager
