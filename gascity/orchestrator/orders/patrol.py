@@ -1,4 +1,4 @@
-"""Health patrol. It asks Temporal for one list, and touches only what is not on it."""
+"""Health patrol. It asks Temporal what is running, and touches only what is not."""
 
 import asyncio
 import time
@@ -57,10 +57,13 @@ class Patrol:
         return expected.keys() - running.values()
 
     async def _revive(self) -> list[str]:
-        if not self._expected() or not (suspects := await self._unlisted()):
-            return []
-        await asyncio.sleep(SETTLING)
-        statuses = {w: await self._status(w) for w in sorted(suspects & await self._unlisted())}
+        suspects = await self._unlisted() if self._expected() else set()
+        while suspects:  # For as long as they keep appearing, the relay is still at work.
+            await asyncio.sleep(SETTLING)
+            before, suspects = suspects, suspects & await self._unlisted()
+            if suspects == before:
+                break
+        statuses = {workflow: await self._status(workflow) for workflow in suspects}
         report = []
         for workflow, what in self._expected().items():
             status = statuses.get(workflow, WorkflowExecutionStatus.RUNNING)
