@@ -1,6 +1,7 @@
 """The local activity through which a workflow reads and writes its run."""
 
 import asyncio
+from collections.abc import Callable
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
@@ -12,7 +13,9 @@ from gascity.work.mirror import Look, Page, exchange
 
 
 class Mirror:
-    def __init__(self, store: Store, identity: str) -> None:
+    def __init__(self, store: Store, identity: str, serve: Callable[[set[str]], None]) -> None:
+        """`serve` is told of each pool that a workflow may now send an activity to."""
+        self._serve = serve
         self._layout = Layout(store.directory.parents[1])
         self._store = store
         self._identity = identity
@@ -21,4 +24,6 @@ class Mirror:
     async def look(self, look: Look) -> Page:
         if activity.info().workflow_id != names.workflow_id(self._identity, look.run):
             raise ApplicationError("this is not that run's workflow", non_retryable=True)
-        return await asyncio.to_thread(exchange, self._layout, self._store, look)
+        page = await asyncio.to_thread(exchange, self._layout, self._store, look)
+        self._serve({node.pool for node in page.nodes})
+        return page

@@ -1,23 +1,56 @@
 """Usage: python -m benchmarks [ROW...] [--repeats N] [--upstream PATH]"""
 
 import argparse
-import importlib
 import os
 import platform
+from pathlib import Path
 
-ROWS = ("handoff", "throughput", "startup")
+from benchmarks import (
+    commands,
+    compile,
+    dashboard,
+    events,
+    handoff,
+    idle,
+    size,
+    startup,
+    throughput,
+    upstream,
+)
+
+
+def against_upstream(repeats: int, binary: Path | None) -> None:
+    if binary:
+        upstream.measure(repeats, binary.resolve())
+    else:
+        print("Against upstream: skipped; give its `gc` with --upstream")
+
+
+ROWS = {
+    "handoff": lambda given: handoff.measure(given.repeats),
+    "throughput": lambda given: throughput.measure(given.repeats),
+    "upstream": lambda given: against_upstream(given.repeats, given.upstream),
+    "commands": lambda given: commands.measure(given.repeats),
+    "startup": lambda given: startup.measure(given.repeats),
+    "events": lambda given: events.measure(),
+    "compile": lambda given: compile.print_growth(),
+    "dashboard": lambda given: dashboard.measure(),
+    "idle": lambda given: idle.measure(),
+    "size": lambda given: size.measure(),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of: {', '.join(ROWS)}")
     parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
-    if unknown := set(arguments.rows) - set(ROWS):
+    parser.add_argument("--upstream", type=Path, help="the Go Gas City's gc, with its bd beside it")
+    given = parser.parse_args()
+    if unknown := set(given.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(unknown)}")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
-    for row in arguments.rows or ROWS:
-        importlib.import_module(f"benchmarks.{row}").measure(arguments.repeats)
+    for row in given.rows or ROWS:
+        ROWS[row](given)
 
 
 main()

@@ -35,6 +35,14 @@ def scratch_city() -> Iterator[City]:
             city.close()
 
 
+def add_rigs(city: City, packs: Sequence[str] = ()) -> None:
+    """Ten, each importing these packs."""
+    imports = "".join(f'imports.p{n}.source = "{pack}"\n' for n, pack in enumerate(packs) if pack)
+    for name in (f"rig{number}" for number in range(10)):
+        (city.root / name).mkdir()
+        city.configure(f'[[rigs]]\nname = "{name}"\npath = "{name}"\nprefix = "{name}"\n{imports}')
+
+
 def chain(length: int) -> str:
     return steps(*(step(f"s{n}", "", *([f"s{n - 1}"] if n else [])) for n in range(length)))
 

@@ -20,7 +20,7 @@ from temporalio.exceptions import (
 
 from activities import names
 from activities.mirror import Mirror
-from activities.step import HEARTBEAT, Steps
+from activities.step import HEARTBEAT
 from gascity.engine.dispatch import Dispatch
 from gascity.engine.node import Action, Decision, Kind, Node, Outcome, child_of
 from gascity.engine.run import Run
@@ -146,8 +146,8 @@ class RunWorkflow:
         if node.kind is Kind.ITEM:
             self._activities[node.id] = asyncio.create_task(self._start_child(node))
             return
-        handle = workflow.start_activity_method(
-            Steps.step,
+        handle = workflow.start_activity(
+            "step",  # By name, so that whatever it is completed with can be decoded.
             node.id,
             task_queue=names.pool_queue(workflow.info().task_queue, node.pool),
             start_to_close_timeout=timedelta(days=3650),

@@ -17,10 +17,12 @@ from gascity.city.layout import Layout
 from gascity.errors import GasCityError
 from gascity.orchestrator import control
 from gascity.orchestrator.configuration import Configuration
+from gascity.orchestrator.herald import Herald
 from gascity.orchestrator.keeper import Keeper
 from gascity.orchestrator.orders.department import Department
 from gascity.orchestrator.relay import Relay
 from gascity.orchestrator.shutdown import wind_down
+from gascity.orchestrator.upgrade import retire_other_revisions
 from gascity.orchestrator.wakeups import ended
 from gascity.orchestrator.workers import Workers
 from gascity.sessions.environment import install_commands
@@ -49,13 +51,16 @@ async def serve(layout: Layout, seat: control.Seat) -> NoReturn:
         identity = settings.identity(db)
         events.emit(db, "controller.started")
 
+    await retire_other_revisions(client, store, identity)
+
     steps = Steps(store, configuration.current)
     orders = Department(client, layout, store, identity, configuration)
     workers = Workers(client, store, identity, steps, orders.firings)
     keeper = Keeper(layout, store, configuration.last_good)
     relay = Relay(client, store, identity, steps, keeper, workers)
-    workers.adjust()
-    duties = [relay.follow, relay.deliver, keeper.patrol, configuration.watch, *orders.duties()]
+    herald = Herald(store, lambda: orders.book.last_read()[1].faults)
+    duties = [relay.follow, relay.deliver, keeper.patrol, configuration.watch, herald.watch]
+    duties += orders.duties()
     tasks = [asyncio.create_task(_persist(duty)) for duty in duties]
 
     signals: asyncio.Queue[int] = asyncio.Queue()

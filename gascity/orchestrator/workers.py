@@ -1,4 +1,4 @@
-"""One Temporal worker for the city's runs and orders, and one for each pool."""
+"""One Temporal worker for the city's runs and orders, and one for each pool that has had work."""
 
 import asyncio
 import logging
@@ -13,6 +13,7 @@ from activities.order import Firings
 from activities.step import Steps
 from gascity.store import pools
 from gascity.store.database import Store
+from gascity.store.runs import pools_in_use
 from workflows.order import OrderWorkflow
 from workflows.run import RunWorkflow
 
@@ -26,23 +27,32 @@ class Workers:
         self._client, self._store, self._steps = client, store, steps
         self._queue = names.run_queue(identity)
         self._pools: dict[str, tuple[int, Worker]] = {}
+        self._wanted: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self.failed = asyncio.Event()
         runs = Worker(
             client,
             task_queue=self._queue,
             workflows=[RunWorkflow, OrderWorkflow],
-            activities=[Mirror(store, identity).look, firings.advance],
+            activities=[Mirror(store, identity, self.serve).look, firings.advance],
             no_remote_activities=True,  # Only our own workflow's code may write decisions.
             workflow_runner=UnsandboxedWorkflowRunner(),
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
         )
         self._keep(asyncio.create_task(runs.run()))
+        with store.read() as db:
+            self.serve(pools_in_use(db))
+
+    def serve(self, wanted: set[str]) -> None:
+        """A city of many rigs has hundreds of pools, and each worker polls."""
+        if not wanted <= self._wanted:
+            self._wanted |= wanted
+            self.adjust()
 
     def adjust(self) -> None:
         """Give each pool a worker with as many slots as it may have sessions."""
         with self._store.read() as db:
-            caps = {pool.name: max(pool.cap, 1) for pool in pools.every(db)}
+            caps = {p.name: max(p.cap, 1) for p in pools.every(db) if p.name in self._wanted}
         for name, (cap, worker) in list(self._pools.items()):
             if caps.get(name) != cap:
                 del self._pools[name]

@@ -215,3 +215,13 @@ def how_needs_stand(db: Db, step: StepRow) -> tuple[bool, bool]:
     sql = "SELECT outcome, blocks FROM steps WHERE id = ?"
     needs = [db.rows(sql, need)[0] for need in step.needs]
     return all(outcome for outcome, _ in needs), any(blocks for _, blocks in needs)
+
+
+def pools_in_use(db: Db) -> set[str]:
+    """Those that some unfinished step is for."""
+    return set(
+        db.column(
+            "SELECT DISTINCT pool FROM runs JOIN steps ON run = runs.id"
+            " WHERE NOT tidy AND runs.outcome = '' AND steps.ended_at IS NULL"
+        )
+    )

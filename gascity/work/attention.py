@@ -1,14 +1,18 @@
 """What is waiting for the user."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
 
 from gascity.store import orders, runs
 from gascity.store.database import Db
 from gascity.store.orders import State
-from gascity.store.runs import RUNS, Parked
+from gascity.store.runs import RUNS, STEPS, Parked
 from gascity.work import limits
+from gascity.work.gates.human import WAITING
 
+EVENT = "city.attention"
 RECENT = 24 * 3600
 
 
@@ -17,6 +21,18 @@ class Concern:
     kind: str
     subject: str
     message: str
+    since: float | None = None
+    """Tells it from the same thing happening again."""
+
+
+def _gates(db: Db) -> Iterator[Concern]:
+    asking = (
+        "WHERE state = 'released' AND pool = '' AND kind = 'gate' AND result = '' AND reason = ?"
+    )
+    for gate in STEPS.select(db, asking + " ORDER BY released_at", WAITING):
+        advice = f"`gc gate approve {gate.id}` or `gc gate reject {gate.id}`"
+        message = f"run {gate.run} waits at {gate.label}: {advice}"
+        yield Concern("gate", gate.id, message, gate.released_at)
 
 
 def _paused_providers(db: Db) -> Iterator[Concern]:
@@ -43,10 +59,10 @@ def _held_steps(db: Db) -> Iterator[Concern]:
 
 def _failed_runs(db: Db) -> Iterator[Concern]:
     recent = (
-        "WHERE ended_at > ? AND outcome = 'fail' AND parent = '' ORDER BY ended_at DESC LIMIT 10"
+        "WHERE ended_at > ? AND outcome = 'fail' AND parent = '' ORDER BY ended_at DESC LIMIT 1000"
     )
     for run in RUNS.select(db, recent, db.now - RECENT):
-        yield Concern("failed_run", run.id, f"run {run.id} failed: {run.reason}")
+        yield Concern("failed_run", run.id, f"run {run.id} failed: {run.reason}", run.ended_at)
 
 
 def _orders(db: Db) -> Iterator[Concern]:
@@ -68,6 +84,7 @@ def _orders(db: Db) -> Iterator[Concern]:
 
 
 SOURCES: list[Callable[[Db], Iterator[Concern]]] = [
+    _gates,
     _paused_providers,
     _limits,
     _held_steps,
@@ -76,5 +93,25 @@ SOURCES: list[Callable[[Db], Iterator[Concern]]] = [
 ]
 
 
-def concerns(db: Db) -> list[Concern]:
-    return [concern for source in SOURCES for concern in source(db)]
+def concerns(db: Db, most: int = 10) -> list[Concern]:
+    """At most so many of each sort, and then a word on how many more there are."""
+    found = []
+    for source in SOURCES:
+        sort = source(db)
+        found += islice(sort, most)
+        if more := sum(1 for _ in sort):
+            found.append(Concern(found[-1].kind, "", f"and {more} more like the last"))
+    return found
+
+
+def broken_config(problem: str) -> Concern:
+    return Concern("config", "", f"the configuration is broken: {problem}")
+
+
+def broken_since(db: Db, seq: int) -> list[Concern]:
+    said = "SELECT message FROM events WHERE type = 'city.config_broken' AND seq > ? ORDER BY seq"
+    return [broken_config(problem) for problem in db.column(said, seq)]
+
+
+def of_files(faults: Iterable[tuple[Path, str]]) -> list[Concern]:
+    return [Concern("order", str(file), f"{file}: {message}") for file, message in faults]

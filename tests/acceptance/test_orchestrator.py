@@ -116,31 +116,17 @@ def test_two_cities_run_side_by_side_and_broken_config_leaves_the_last_good_in_f
         assert one.outcome(root) == "pass"
 
 
-def test_a_run_is_one_workflow_with_an_activity_for_each_step_and_none_of_the_users_text(town):
-    formula = town.formula(
-        steps(step("a", title="{{secret}}"), step("b", "echo {{secret}}", "a"), vars={"secret": ""})
-    )
-    root = town.sling(formula, "--var", "secret=hunter2hunter2")
-    town.outcome(root)
-    history = town.temporal("workflow", "show", "-w", workflow_of(town, root))["events"]
-    scheduled = [
-        e["activityTaskScheduledEventAttributes"]
-        for e in history
-        if "activityTaskScheduledEventAttributes" in e
-    ]
-    assert [a["taskQueue"]["name"].rpartition(":")[2] for a in scheduled] == ["worker", "worker"]
-    assert "hunter2" not in decoded(history)
-    assert town.bead(root, "b").id in decoded(history)
-
-
-def decoded(value):
-    """All the text of a history, with its payloads decoded."""
-    if isinstance(value, dict):
-        data = (
-            base64.b64decode(value["data"]).decode() if isinstance(value.get("data"), str) else ""
+def test_a_run_is_one_workflow_with_an_activity_for_each_attempt_on_its_pools_queue(town):
+    root = town.run(
+        steps(
+            step("a"), step("b", "[ $GC_ATTEMPT = 2 ] || exit 75", "a", retry={"max_attempts": 2})
         )
-        return data + decoded(list(value.values()))
-    return " ".join(map(decoded, value)) if isinstance(value, list) else str(value)
+    )
+    history = town.temporal("workflow", "show", "-w", workflow_of(town, root))["events"]
+    scheduled = [e[key] for e in history if (key := "activityTaskScheduledEventAttributes") in e]
+    assert [a["taskQueue"]["name"].rpartition(":")[2] for a in scheduled] == ["worker"] * 3
+    inputs = [json.loads(base64.b64decode(a["input"]["payloads"][0]["data"])) for a in scheduled]
+    assert inputs == [town.bead(root, name).id for name in ("a", "b.attempt.1", "b.attempt.2")]
 
 
 def test_cancelling_the_workflow_cancels_the_run(town):

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from gascity.city.layout import CITY_FILE, PACK_FILE, Layout, find_city
+from gascity.city.orders.lint import lint_orders
 from gascity.cli.output import JsonFlag, command_app, print_result, say
 from gascity.errors import GasCityError
 
@@ -34,6 +35,7 @@ def _formulas(pack: Path) -> list[Finding]:
 LINTERS: tuple[Callable[[Path], Iterable[Finding]], ...] = (
     _configuration,
     _formulas,
+    lint_orders,
 )
 
 

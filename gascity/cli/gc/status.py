@@ -7,10 +7,13 @@ from gascity.cli import place
 from gascity.cli.output import JsonFlag, command_app, print_result, print_table, say
 from gascity.errors import GasCityError
 from gascity.orchestrator import control
-from gascity.store import pools, runs, sessions
-from gascity.work.attention import Concern, concerns
+from gascity.store import browsing, pools, runs, sessions, spending
+from gascity.work import attention
 
 app = command_app()
+
+MOST_AGENTS = 12
+ENDINGS = {"pass": "passed", "fail": "failed", "canceled": "canceled"}
 
 
 @app.command()
@@ -22,19 +25,18 @@ def status(as_json: JsonFlag = False) -> None:
     layout = place.layout()
     holder, endpoint = control.Seat(layout).holder(), control.server_of(layout).endpoint()
     with place.reading() as db:
-        needs_user, open_runs = concerns(db), len(runs.open_ids(db))
+        needs_user, open_runs = attention.concerns(db), len(runs.open_ids(db))
         active = Counter(session.pool for session in sessions.live(db))
         caps = {pool.name: pool.cap for pool in pools.every(db) if pool.name not in pools.OWN}
+        since = db.now - attention.RECENT
+        ended, spent = browsing.outcomes_since(db, since), spending.since(db, since)
     name = layout.root.name
     try:
         city = place.city()
         name, caps = city.name, {a.name: a.max_active_sessions for a in city.agents.values()}
-        needs_user[:0] = (
-            Concern("order", str(file), f"{file}: {message}")
-            for file, message in problems(city, load_catalog(city))
-        )
+        needs_user[:0] = attention.of_files(problems(city, load_catalog(city)))
     except GasCityError as error:
-        needs_user.insert(0, Concern("config", "", f"the configuration is broken: {error}"))
+        needs_user.insert(0, attention.broken_config(str(error)))
 
     if as_json:
         print_result(
@@ -45,8 +47,11 @@ def status(as_json: JsonFlag = False) -> None:
             temporal=asdict(endpoint)
             if endpoint
             else dict.fromkeys(("pid", "address", "namespace", "ui_url")),
-            attention=[asdict(concern) for concern in needs_user],
+            attention=[
+                {"kind": c.kind, "subject": c.subject, "message": c.message} for c in needs_user
+            ],
             open_runs=open_runs,
+            last_day={"runs": ended, "usage": spent.as_json()},
             agents=[{"name": n, "sessions": active[n], "max": cap} for n, cap in caps.items()],
         )
         return
@@ -55,5 +60,14 @@ def status(as_json: JsonFlag = False) -> None:
         say("\nNeeds you:\n" + "\n".join(f"  - {concern.message}" for concern in needs_user) + "\n")
     say(f"  Orchestrator: {f'running (pid {holder[0]})' if holder else 'stopped'}")
     say(f"  Temporal UI:  {endpoint.ui_url if endpoint else 'stopped'}")
-    say(f"  Open runs:    {open_runs}\n")
-    print_table(["AGENT", "SESSIONS"], ([n, f"{active[n]} of {cap}"] for n, cap in caps.items()))
+    say(f"  Open runs:    {open_runs}")
+    day = [f"{ended[outcome]} {word}" for outcome, word in ENDINGS.items() if ended.get(outcome)]
+    cost = [f"cost {spent.cost()}"] if spent.dollars or spent.unpriced else []
+    say(f"  Last 24 h:    {', '.join(day + cost) or 'no run ended'}\n")
+    shown = {n: cap for n, cap in caps.items() if active[n] or len(caps) <= MOST_AGENTS}
+    if shown:
+        print_table(
+            ["AGENT", "SESSIONS"], ([n, f"{active[n]} of {cap}"] for n, cap in shown.items())
+        )
+    if len(shown) < len(caps):
+        say(f"{len(caps) - len(shown)} agents have no session; `gc agent list` shows them.")

@@ -32,7 +32,7 @@ class Department:
         configuration: Configuration,
     ) -> None:
         self._client, self._store, self._identity = client, store, identity
-        book = Book(store, configuration)
+        self.book = book = Book(store, configuration)
         self._schedules = Schedules(client, store, identity, book)
         self._dispatch = Dispatch(client, layout, store, identity, book)
         self._conditions = Conditions(store, book)

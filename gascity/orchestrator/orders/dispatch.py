@@ -23,6 +23,8 @@ from gascity.work.orders import backlog, formulas, scripts
 from gascity.work.orders.firing import call_off
 from workflows.order import OrderWorkflow
 
+PACE = 0.05
+"""The least time between two looks. A busy city commits far more often than orders fire."""
 RUNNING_ORDERS = "WorkflowType = 'Order' AND ExecutionStatus = 'Running'"
 
 log = logging.getLogger(__name__)
@@ -52,6 +54,7 @@ class Dispatch:
         async with aclosing(commits(self._store)) as wakeups:
             async for _ in wakeups:
                 await self._look()
+                await asyncio.sleep(PACE)
 
     async def _look(self) -> None:
         city, catalog = self._book.last_read()

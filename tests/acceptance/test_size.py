@@ -1,0 +1,91 @@
+"""The largest runs take minutes, and are in benchmarks/size.py. These try the same mechanisms."""
+
+import asyncio
+import json
+
+import psutil
+from temporalio.client import Client
+from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+
+from activities import names
+from activities.mirror import Mirror
+from gascity.orchestrator.control import server_of
+from gascity.store import beads, runs, settings
+from gascity.work import edit, mirror
+from tests.formulas import check, step, steps
+from workflows import run as run_workflow
+
+MEGABYTE = 1 << 20
+
+
+def test_a_run_loads_in_pages_and_continues_as_new_without_losing_its_place(
+    city, town, monkeypatch
+):
+    monkeypatch.setattr(run_workflow, "LONGEST_HISTORY", 20)
+    monkeypatch.setattr(mirror, "PAGE", 4)
+    chain = steps(*(step(f"s{n}", "", *([f"s{n - 1}"] if n else [])) for n in range(10)))
+    root = city.json("formula", "cook", city.formula(chain))["root_id"]
+    with city.store.read() as db:
+        identity = settings.identity(db)
+
+    async def work_by_hand():
+        client = await Client.connect(
+            server_of(town.layout).endpoint().address, data_converter=pydantic_data_converter
+        )
+        queue, kind = names.run_queue(identity), run_workflow.RunWorkflow
+        look = Mirror(city.store, identity, lambda pools: None).look
+        async with Worker(
+            client,
+            task_queue=queue,
+            workflows=[kind],
+            activities=[look],
+            workflow_runner=UnsandboxedWorkflowRunner(),
+        ):
+            handle = await client.start_workflow(
+                kind.run, root, id=names.workflow_id(identity, root), task_queue=queue
+            )
+            for n in range(10):
+                while city.steps(root)[f"s{n}"].state != "released":
+                    await asyncio.sleep(0.01)
+                with city.store.write() as db:
+                    edit.close(db, beads.get(db, city_step(db, n)))
+                await handle.signal(kind.look)
+            return await handle.result(), (
+                await handle.describe()
+            ).run_id != handle.first_execution_run_id
+
+    def city_step(db, n):
+        return runs.steps_of(db, root)[n].id
+
+    assert asyncio.run(work_by_hand()) == ("pass", True)
+
+
+def test_a_megabyte_of_text_and_a_gigabyte_of_log_pass_through_in_bounded_memory(town):
+    big = json.dumps({"text": "x" * MEGABYTE})
+    town.write("big.json", json.dumps({"gc.output_json": big}))
+    # A sparse file costs no disk, and is one endless line to whoever reads it.
+    noisy = "truncate -s 1G $GC_PROCESS/stdout $GC_PROCESS/stderr"
+    formula = town.formula(
+        steps(
+            step(
+                "make", f"bd update $GC_BEAD_ID --metadata @big.json; {noisy}", notes="n" * MEGABYTE
+            ),
+            step(
+                "use",
+                "",
+                "make",
+                description="{{steps.make.output.text}}",
+                check=check(town.script(f"{noisy}; exit 1")),
+            ),
+        )
+    )
+    orchestrator = psutil.Process(town.json("status")["orchestrator"]["pid"])
+    before = orchestrator.memory_info().rss
+    root = town.sling(formula)
+    assert town.outcome(root) == "fail"
+    assert town.launches(root) == ["make", "use", "use"]
+    assert MEGABYTE < len(town.prompt(root, "use", 2)) < 2 * MEGABYTE
+    assert len(town.gc("run", "show", root).stdout) < MEGABYTE
+    assert len(town.gc("session", "peek", town.sessions(root)[0].id).stdout) < 8 * MEGABYTE
+    assert orchestrator.memory_info().rss - before < 200 * MEGABYTE
