@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError
 
 from activities import names
 from gascity.city.layout import Layout
+from gascity.engine.node import Outcome
 from gascity.store.database import Store
 from gascity.work.mirror import Look, Page, exchange
 
@@ -23,7 +23,7 @@ class Mirror:
     @activity.defn(name="mirror")
     async def look(self, look: Look) -> Page:
         if activity.info().workflow_id != names.workflow_id(self._identity, look.run):
-            raise ApplicationError("this is not that run's workflow", non_retryable=True)
+            return Page(outcome=Outcome.CANCELED, reason="this is not that run's workflow")
         page = await asyncio.to_thread(exchange, self._layout, self._store, look)
         self._serve({node.pool for node in page.nodes})
         return page

@@ -60,8 +60,7 @@ async def serve(layout: Layout, seat: control.Seat) -> NoReturn:
     relay = Relay(client, store, identity, steps, keeper, workers)
     herald = Herald(store, lambda: orders.book.last_read()[1].faults)
     duties = [relay.follow, relay.deliver, keeper.patrol, configuration.watch, herald.watch]
-    duties += orders.duties()
-    tasks = [asyncio.create_task(_persist(duty)) for duty in duties]
+    tasks = [asyncio.create_task(_persist(duty)) for duty in (*duties, *orders.duties())]
 
     signals: asyncio.Queue[int] = asyncio.Queue()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, control.STEP_ASIDE):

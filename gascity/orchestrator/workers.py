@@ -41,7 +41,8 @@ class Workers:
         )
         self._keep(asyncio.create_task(runs.run()))
         with store.read() as db:
-            self.serve(pools_in_use(db))
+            in_use = pools_in_use(db)
+        self.serve(in_use)
 
     def serve(self, wanted: set[str]) -> None:
         """A city of many rigs has hundreds of pools, and each worker polls."""

@@ -95,7 +95,7 @@ SOURCES: list[Callable[[Db], Iterator[Concern]]] = [
 
 def concerns(db: Db, most: int = 10) -> list[Concern]:
     """At most so many of each sort, and then a word on how many more there are."""
-    found = []
+    found: list[Concern] = []
     for source in SOURCES:
         sort = source(db)
         found += islice(sort, most)

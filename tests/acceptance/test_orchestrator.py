@@ -1,4 +1,5 @@
 import base64
+import json
 import os
 import signal
 import subprocess
