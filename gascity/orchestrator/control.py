@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from gascity.city import services
 from gascity.city.layout import Layout
 from gascity.errors import GasCityError
 from gascity.orchestrator.server import Server
@@ -24,7 +25,11 @@ STEP_ASIDE = signal.SIGUSR1
 
 
 def server_of(layout: Layout) -> Server:
-    return Server(layout.runtime / "temporal")
+    try:
+        cluster = services.table(layout, "temporal")
+    except GasCityError:  # A city with a broken file can still be looked at, and stopped.
+        cluster = {}
+    return Server(layout.runtime / "temporal", cluster)
 
 
 def run_page(layout: Layout, run: str) -> str:
@@ -84,7 +89,7 @@ def start(layout: Layout) -> bool:
         deadline = time.monotonic() + 300
         while time.monotonic() < deadline:
             holder = Seat(layout).holder()
-            if holder and holder[1] == READY and server_of(layout).process.alive():
+            if holder and holder[1] == READY and server_of(layout).endpoint():
                 return not was_running
             if holder is None and child is None:
                 child = _spawn(layout)

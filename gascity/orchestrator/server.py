@@ -7,6 +7,7 @@ import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from activities import names
@@ -33,34 +34,41 @@ SETTINGS: dict[str, object] = {
 
 @dataclass(frozen=True)
 class Endpoint:
-    pid: int
+    pid: int | None
+    """None for a cluster that is not the city's own."""
     address: str
     namespace: str
     ui_url: str
 
     def page_of(self, identity: str, run: str) -> str:
         workflow = quote(names.workflow_id(identity, run), safe="")
-        return f"{self.ui_url}/namespaces/{self.namespace}/workflows/{workflow}"
+        return self.ui_url and f"{self.ui_url}/namespaces/{self.namespace}/workflows/{workflow}"
 
 
 class Server:
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, cluster: dict[str, Any]) -> None:
+        """Given a `[temporal]` table, it starts nothing, and leads to that cluster instead."""
+        self.cluster = cluster
         self.process = Process(directory)
         self._ports = directory / "ports.json"
 
     def endpoint(self) -> Endpoint | None:
-        """None unless it is running."""
+        """None unless it is running, or there is a cluster."""
         pid = self.process.pid()
         if pid is None or not self.process.alive():
-            return None
+            return self._of_cluster() if self.cluster else None
         grpc, ui = json.loads(self._ports.read_text())
         return Endpoint(pid, f"{HOST}:{grpc}", NAMESPACE, f"http://{HOST}:{ui}")
+
+    def _of_cluster(self) -> Endpoint:
+        namespace, ui_url = self.cluster.get("namespace"), self.cluster.get("ui_url", "")
+        return Endpoint(None, self.cluster["address"], namespace or NAMESPACE, ui_url.rstrip("/"))
 
     def launch(self) -> None:
         """Start it unless it is alive, on the ports that it had before if they are free."""
         from gascity.orchestrator.binary import temporal_binary
 
-        if self.process.alive():
+        if self.cluster or self.process.alive():
             return
         binary = temporal_binary()
         self.process.reserve()
@@ -82,6 +90,9 @@ class Server:
 
     def ready(self) -> Endpoint:
         """Wait until it serves. Another process can take a port first, so it gets further tries."""
+        if self.cluster:
+            self.stop()  # The one that it had before the cluster was named.
+            return self._of_cluster()
         for _ in range(3):
             self.launch()
             deadline = time.monotonic() + PATIENCE

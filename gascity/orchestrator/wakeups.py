@@ -5,6 +5,7 @@ import os
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 
+from gascity.orchestrator.server import Server
 from gascity.sessions.process import Process
 from gascity.store.bell import SAFETY_POLL, Listener
 from gascity.store.database import Store
@@ -25,6 +26,11 @@ async def ended(process: Process) -> None:
             await _readable(fd)
         finally:
             os.close(fd)
+
+
+async def lost(server: Server) -> None:
+    """A cluster is never lost: the SDK goes on trying to reach it."""
+    await (asyncio.Event().wait() if server.cluster else ended(server.process))
 
 
 async def _readable(fd: int) -> None:

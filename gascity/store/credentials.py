@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 STORE_PASSWORD = "GC_STORE_PASSWORD"
 STORE = (STORE_PASSWORD, "PGPASSWORD")
+TEMPORAL = ("TEMPORAL_API_KEY", "TEMPORAL_TLS_CLIENT_KEY_DATA")
 
 _withheld: dict[str, str] = {}
 

@@ -102,6 +102,12 @@ class Store:
         """The same store, for reading while a transaction of this one is open."""
         return Store(self.directory)
 
+    def fingerprint(self) -> str:
+        """Differs in a copy of the store."""
+        from gascity.store import location
+
+        return location.fingerprint(self.directory)
+
     @contextmanager
     def read(self) -> Iterator[Db]:
         with self._transaction("BEGIN") as connection:

@@ -5,6 +5,9 @@ from typing import Any
 
 from gascity.store.database import Db
 
+UNFILED = "no_search_attributes"
+"""Set if the Temporal cluster would refuse a workflow that gave itself search attributes."""
+
 
 def get(db: Db, name: str, default: Any = None) -> Any:
     stored = db.value("SELECT value FROM settings WHERE name = ?", name)

@@ -38,6 +38,14 @@ class SharedStore(Store):
     def another(self) -> Store:
         return self
 
+    def fingerprint(self) -> str:
+        with self.read() as db:
+            sql = (
+                "SELECT system_identifier || ' ' || 'settings'::regclass::oid"
+                " FROM pg_control_system()"
+            )
+            return str(db.value(sql))
+
     @contextmanager
     def read(self) -> Iterator[Db]:
         with self._during(Access.READ) as db:
@@ -60,8 +68,8 @@ class SharedStore(Store):
         from gascity.store.hatchway import Hatchway
 
         self._serving = True
-        for duty in (Hatchway(self.directory, self._direct).serve, self._listen):
-            threading.Thread(target=_persist, args=[duty], daemon=True).start()
+        keep_doing(Hatchway(self.directory, self._direct).serve, 1)
+        keep_doing(self._listen, 1)
 
     def _listen(self) -> None:
         with closing(self._direct()) as link:
@@ -122,10 +130,19 @@ class SharedStore(Store):
         return Direct(self.directory, self.location)
 
 
-def _persist(duty: Callable[[], None]) -> None:
-    while True:
-        try:
-            duty()
-        except (GasCityError, OSError) as error:
-            log.warning("%s; trying again", error)
-        time.sleep(1)
+def keep_doing(duty: Callable[[], None], pause: float) -> None:
+    """In a thread of its own, since any call can hang for as long as the network is down."""
+
+    def again_and_again() -> None:
+        while True:
+            try:
+                duty()
+            except (GasCityError, OSError) as error:
+                log.warning("%s; trying again", error)
+                time.sleep(1)
+            except Exception:
+                log.exception("%s failed; trying again", duty.__qualname__)
+                time.sleep(1)
+            time.sleep(pause)
+
+    threading.Thread(target=again_and_again, daemon=True).start()
