@@ -6,9 +6,11 @@ A line in $NOTES/refusals makes one turn fail instead: "401", or "429 SECONDS-UN
 
 import json
 import os
+import queue
 import re
 import subprocess
 import sys
+import threading
 import time
 import tty
 import uuid
@@ -47,7 +49,8 @@ def take_turn(prompt, refusal):
     append(transcript, {"type": "user"})
     if refusal:
         error = {"401": "authentication_failed", "429": "rate_limit"}[refusal[0]]
-        reply = {"type": "assistant", "error": error, "message": {"id": uuid.uuid4().hex}}
+        message = {"id": uuid.uuid4().hex, "model": "<synthetic>"}
+        reply = {"type": "assistant", "error": error, "message": message}
     else:
         bead = re.findall(r"^Bead: (\S+)|while bead (\S+)", prompt, re.M)
         script = 'await() { until [ -e "$NOTES/$1" ]; do sleep 0.05; done; }\n'
@@ -89,15 +92,23 @@ def interactive():
     subprocess.run(hook["command"], shell=True, input=start, text=True)
     tty.setraw(0)
     draw("Welcome")
-    typed = b""
+    typed, messages = b"", queue.Queue()
+    threading.Thread(target=work_through, args=(messages,), daemon=True).start()
     while chunk := os.read(0, 65536):
         typed += chunk
         if typed.endswith(b"\x1b[201~"):
             draw("", "[Pasted text]")
         elif typed.endswith(b"\r"):
-            prompt, typed = re.sub(r"\x1b\[20[01]~", "", typed.decode()).strip(), b""
             draw("* Working…")
-            reply = take_turn(prompt, next_refusal())
+            messages.put(re.sub(r"\x1b\[20[01]~", "", typed.decode()).strip())
+            typed = b""
+
+
+def work_through(messages):
+    """Like the real CLI, it queues what is sent while it is busy."""
+    while True:
+        reply = take_turn(messages.get(), next_refusal())
+        if messages.empty():
             draw(reply.get("error") or " ".join(reply["message"]["content"][0]["text"].split()))
 
 

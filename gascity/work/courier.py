@@ -42,6 +42,8 @@ class Courier:
         self._terminal, self._adapter = Terminal(layout, session.id), adapter_of(session)
         self._read_output = self._read_at = self._counted_at = 0.0
         self._idle_since: float | None = None
+        self._screen = ""
+        self._typing = self._terminal.process.directory / "typing"
 
     def has_errands(self, session: Session, *, called: bool) -> bool:
         """Quick to ask. `called` says whether any step or nudge may be for it."""
@@ -62,7 +64,7 @@ class Courier:
         if (idle and (turning or work)) or self._has_uncounted_use():
             self._count(ends_turn=idle and turning)
         agent = city.agents.get(session.pool)
-        if idle and (session.draining or agent is None):
+        if self._is_left_with_a_draft(idle=idle) or (idle and (session.draining or agent is None)):
             self._dismiss()
         elif agent and (idle or calls):
             self._deliver(city, agent, idle=idle)
@@ -77,9 +79,17 @@ class Courier:
             if flowing and now - self._read_at < BUSY_LOOK:
                 return False
             self._read_output, self._read_at = output, now
-            idle = self._adapter.idle(self._terminal.screen(), self._terminal.process.directory)
+            self._screen = self._terminal.screen()
+            idle = self._adapter.idle(self._screen, self._terminal.process.directory)
             self._idle_since = (self._idle_since or now) if idle else None
         return self._idle_since is not None and now - min(self._idle_since, output) >= STEADY
+
+    def _is_left_with_a_draft(self, *, idle: bool) -> bool:
+        """An orchestrator that ended between a paste and its Enter has left it waiting for ever."""
+        if idle:
+            self._typing.unlink(missing_ok=True)
+        silent = time.time() - self._terminal.process.last_output() > START_UP
+        return silent and self._typing.exists()
 
     def _has_uncounted_use(self) -> bool:
         """A person may be talking to it. A CLI may write its record a little after its screen."""
@@ -88,7 +98,9 @@ class Courier:
 
     def _count(self, *, ends_turn: bool) -> None:
         self._counted_at = time.time()
-        report = self._adapter.recall(self._terminal.process.directory)
+        scratch = self._terminal.process.directory
+        report = self._adapter.recall(scratch)
+        rebuff = self._adapter.rebuff(self._screen, scratch) if ends_turn else report
         with self._store.write() as db:
             session = SESSIONS.get(db, self._id)
             if session.ended_at:
@@ -98,7 +110,7 @@ class Courier:
                 return
             SESSIONS.update(db, session, idle_at=db.now)
             events.emit(db, "session.idle", session.name, run=session.run, session=session.id)
-            if settle.pause_provider(db, session, report):
+            if settle.pause_provider(db, session, rebuff):
                 halt.stop_session(db, session, Stop.PROVIDER)
             elif session.origin is not Origin.MANUAL:
                 settle.end_turn(db, session)
@@ -122,7 +134,9 @@ class Courier:
             with self._store.write() as db:
                 _give_up(db, SESSIONS.get(db, self._id), error)
             return
+        self._typing.touch()
         taken = self._terminal.submit(text)
+        self._typing.unlink()
         self._idle_since, self._read_output = None, 0
         with self._store.write() as db:
             session = SESSIONS.get(db, self._id)

@@ -65,9 +65,7 @@ def settle(layout: Layout, store: Store, session_id: str) -> None:
         code = process.exit_code()
         report = Transcript(session, process).report(137 if code is None else code)
     elif session.mode is Mode.INTERACTIVE:
-        # An error in its record was for the end of that turn to act on.
-        recalled = adapter_of(session).recall(process.directory)
-        report = Report(recalled.conversation, usage=recalled.usage)
+        report = adapter_of(session).recall(process.directory)
         with suppress(GasCityError):  # There is no tmux, which may be why it never started.
             Terminal(layout, session.id).close()
     crash = _crash(session, process, report)
@@ -285,7 +283,11 @@ def carry_out_stops(layout: Layout, store: Store) -> None:
 
 
 def stop_all(layout: Layout, store: Store) -> None:
-    with store.write() as db:
-        for session in sessions.live(db):
-            halt.stop_session(db, session, Stop.CITY)
-    carry_out_stops(layout, store)
+    while True:  # A standing session may have been on its way up.
+        with store.write() as db:
+            live = sessions.live(db)
+            for session in live:
+                halt.stop_session(db, session, Stop.CITY)
+        if not live:
+            return
+        carry_out_stops(layout, store)

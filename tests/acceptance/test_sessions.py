@@ -5,6 +5,7 @@ import subprocess
 import psutil
 import pytest
 
+from gascity.store import spending
 from tests.harness import until
 from tests.models import CLOSE, Crew, Model, needs_tmux, step
 
@@ -12,7 +13,11 @@ PRICES = "prices = { input = 100, cached = 10, output = 1000 }"
 
 
 def usage(city, run):
-    return until(lambda: city.json("run", "show", run)["usage"])
+    def booked():
+        with city.store.read() as db:
+            return spending.of_run(db, run)
+
+    return until(booked).as_json()
 
 
 def tmux_servers(city):
@@ -31,8 +36,7 @@ def test_work_for_a_named_session_waits_on_its_hook_until_it_is_idle(town):
     first = model.sling(CLOSE, "$ await go")
     assert town.outcome(first) == "pass"
     second = model.sling(CLOSE)
-    nudged = town.json("session", "nudge", model.name, "Also", "this.")
-    assert nudged["outcome"] == "queued"
+    town.gc("session", "nudge", model.name, "Also", "this.", "--delivery", "queue")
     assert (town.bead(second).status, len(model.turns())) == ("open", 1)
     assert "Working" in town.gc("session", "peek", model.name).stdout
 
@@ -48,6 +52,18 @@ def test_work_for_a_named_session_waits_on_its_hook_until_it_is_idle(town):
     (listed,) = town.json("session", "list", "--template", model.name)["sessions"]
     assert (listed["alias"], listed["state"]) == (model.name, "active")
     assert town.bead(listed["id"]).type == "session"
+    model.retire()
+
+
+@needs_tmux
+def test_sling_with_nudge_types_the_work_to_a_busy_session_at_once(town):
+    model = Model(town, named="on_demand")
+    town.gc("session", "nudge", model.name, "$ await go")
+    bead = model.sling(CLOSE, options=["--nudge"])
+    until(lambda: len(model.events("session.nudge_delivered")) == 2)
+    assert (town.bead(bead).status, len(model.turns())) == ("in_progress", 1)
+    model.allow("go")
+    assert town.outcome(bead) == "pass"
     model.retire()
 
 

@@ -112,6 +112,10 @@ class Adapter(ABC):
         The conversation is empty until there is something to resume.
         """
 
+    def rebuff(self, screen: str, scratch: Path) -> Report:
+        """Whether an idle terminal's last turn ended `rate_limited` or `unauthorized`."""
+        return Report()
+
     def spent(self, usage: Usage, earlier: Usage) -> Usage:
         """A headless turn's own usage, given the sum of its conversation's earlier turns.
 

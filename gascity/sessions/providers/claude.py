@@ -29,6 +29,9 @@ BY_ERROR: dict[str, Ending] = {
     "billing_error": "unauthorized",
     "rate_limit": "rate_limited",
 }
+BY_WORDS: dict[str, Ending] = {r"\b401\b|run /login": "unauthorized", r"\b429\b": "rate_limited"}
+# What its empty prompt shows at first, and after an error.
+HINTS = r'Try ".*|(Once fixed, s|S)end a message( to try again)?'
 LONG_WAIT = 20
 STARTS = "claude-starts.jsonl"
 # Where these do not exist its sandbox puts /dev/null, on which `git add -A` fails.
@@ -46,9 +49,7 @@ class Claude(Adapter):
         if turn.budget is not None:
             # It refuses a limit of zero.
             argv.append(f"--max-budget-usd={max(turn.budget, 0.0001):.4f}")
-        # Its own ten retries take three minutes.
-        retries = turn.env.get("CLAUDE_CODE_MAX_RETRIES", "4")
-        return Invocation(argv, common.env | {"CLAUDE_CODE_MAX_RETRIES": retries})
+        return Invocation(argv, common.env)
 
     def interactive(self, turn: Turn) -> Invocation:
         # The hook hears of each conversation, also of one that `/clear` starts.
@@ -89,7 +90,7 @@ class Claude(Adapter):
     def idle(self, screen: str, scratch: Path) -> bool:
         foot = stream.foot(screen, 8)
         spinning = re.search(r"^\W \w[\w -]*… ?(\(|$)", foot, re.MULTILINE)
-        prompt = re.search(r'─\n❯\s?(Try ".*)?\n─', foot)
+        prompt = re.search(rf"─\n❯\s?({HINTS})?\n─", foot)
         return bool(prompt) and not spinning and "esc to interrupt" not in stream.foot(screen, 2)
 
     def recall(self, scratch: Path) -> Report:
@@ -102,6 +103,19 @@ class Claude(Adapter):
                 if entry["type"].text == "assistant":
                     messages[entry["message"]["id"].text] = _tokens(entry["message"]["usage"])
         return Report(conversation, usage=stream.total(messages.values()))
+
+    def rebuff(self, screen: str, scratch: Path) -> Report:
+        last = Json()
+        for start in list(stream.records(scratch / STARTS))[-1:]:
+            for entry in stream.records(Path(start["transcript_path"].text)):
+                if entry["type"].text in ("user", "assistant"):
+                    last = entry
+        # It records an error as a reply that no model wrote.
+        if last["message"]["model"].text != "<synthetic>":
+            return Report()
+        said = " ".join(block["text"].text for block in last["message"]["content"])
+        matches = (ending for words, ending in BY_WORDS.items() if re.search(words, said))
+        return Report(ending=next(matches, BY_ERROR.get(last["error"].text, "running")))
 
 
 class ClaudeReader(EventReader):
@@ -197,7 +211,11 @@ def _invocation(turn: Turn, settings: dict[str, object]) -> Invocation:
         *flags(options, model="--model", effort="--effort"),
         *([f"--resume={turn.resume}"] if turn.resume else []),
     ]
-    return Invocation(argv, {} if mode == "unrestricted" else sandbox.git_ignoring(turn, COVERED))
+    # Its own ten retries take three minutes.
+    env = {"CLAUDE_CODE_MAX_RETRIES": turn.env.get("CLAUDE_CODE_MAX_RETRIES", "4")}
+    if mode != "unrestricted":
+        env |= sandbox.git_ignoring(turn, COVERED)
+    return Invocation(argv, env)
 
 
 def _confinement(turn: Turn, mode: sandbox.Mode) -> dict[str, object]:

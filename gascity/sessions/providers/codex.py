@@ -93,6 +93,14 @@ class Codex(Adapter):
         used = {thread: usage for thread in threads if (usage := _recorded(scratch, thread))}
         return Report(next(reversed(used), ""), usage=stream.total(used.values()))
 
+    def rebuff(self, screen: str, scratch: Path) -> Report:
+        # Only its screen says so: an error is the last item above the prompt.
+        items = re.split(r"^(?=[›•■] )", screen, flags=re.MULTILINE)
+        if len(items) < 2 or not items[-2].startswith("■"):
+            return Report()
+        trouble = _trouble(" ".join(items[-2].split()))
+        return Report(ending=trouble.ending, retry_at=trouble.retry_at)
+
 
 class CodexReader(EventReader):
     def __init__(self, scratch: Path | None) -> None:
