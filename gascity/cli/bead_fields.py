@@ -4,6 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
+from gascity.cli import values
+from gascity.store.beads import DEFER_UNTIL
+from gascity.store.events import timestamp
+
 Title = Annotated[str | None, Option("--title", help="The title.")]
 Description = Annotated[
     str | None, Option("--description", "-d", "--body", "--message", "-m", help="The description.")
@@ -26,9 +30,15 @@ Estimate = Annotated[int | None, Option("--estimate", "-e", min=0, help="Minutes
 ExternalRef = Annotated[str | None, Option("--external-ref", help="Its id in another tracker.")]
 Metadata = Annotated[str | None, Option("--metadata", help="A JSON object to merge in, or @FILE.")]
 SetMetadata = Annotated[list[str] | None, Option("--set-metadata", help="KEY=VALUE; may repeat.")]
+Defer = Annotated[
+    str | None, Option("--defer", help="Not ready before this date, time or wait (2h); '' clears.")
+]
 Parent = Annotated[str | None, Option("--parent", help="The bead that it is a child of.")]
 
 
-def extras(design: str | None, acceptance: str | None, estimate: int | None) -> dict[str, object]:
+def extras(
+    design: str | None, acceptance: str | None, estimate: int | None, defer: str | None
+) -> dict[str, object]:
     given = {"design": design, "acceptance_criteria": acceptance, "estimated_minutes": estimate}
+    given[DEFER_UNTIL] = defer and timestamp(values.future("--defer", defer))
     return {name: value for name, value in given.items() if value is not None}

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from gascity.cli import place, values
-from gascity.store.beads import CLOSED, STATUSES, require
+from gascity.store.beads import CLOSED, STATUSES, require, require_status
 from gascity.store.selection import Selection
 
 Many = list[str] | None
@@ -53,9 +53,12 @@ def _selection(
 ) -> Selection:
     chosen = Selection(place.scope().rig)
     if "all" in (statuses := values.listed(status)):
-        chosen.with_status(STATUSES)
+        chosen.of_any_status()
     elif statuses:
-        chosen.with_status([values.status(name) for name in statuses])
+        chosen.with_status(statuses := [values.status(name) for name in statuses])
+        for name in set(statuses).difference(STATUSES):
+            with place.reading() as db:
+                require_status(db, name)
     elif closed_after or closed_before:
         chosen.with_status([CLOSED])
     if (wanted := [values.bead_type(name) for name in values.listed(types)]) == ["wisp"]:

@@ -39,10 +39,7 @@ class Commands(TyperGroup):
             if self.package == "gc" and not args[0].startswith("-"):
                 known += _try_pack_command(args[0], args[1:])
             if args[0] in upstream.COMMANDS.get(self.package, ()):
-                raise NotFoundError(
-                    f"`{self.package} {args[0]}` is a command of the Go Gas City "
-                    "that this implementation does not have"
-                )
+                raise upstream.lacking(self.package, args[0])
             raise NotFoundError(f'unknown command "{args[0]}"' + did_you_mean(args[0], known))
         return super().resolve_command(ctx, args)
 
@@ -103,6 +100,7 @@ def _run(name: str, app: typer.Typer) -> None:
 
 
 BD_SUMMARY = "Read and write beads."
+GT_SUMMARY = "Gas Town's commands for agents: hooks, patrols and handing work in."
 
 
 def gc() -> None:
@@ -111,3 +109,7 @@ def gc() -> None:
 
 def bd() -> None:
     _run("bd", group("bd", BD_SUMMARY))
+
+
+def gt() -> None:
+    _run("gt", group("gt", GT_SUMMARY))

@@ -1,4 +1,6 @@
-"""The commands of upstream's `gc` and `bd`, so that one that we lack is not taken for a typo."""
+"""The commands of upstream's programs, so that one that we lack is not taken for a typo."""
+
+from gascity.errors import NotFoundError
 
 _GC = """
     agent agent-script analyze bd beads build-image cities completion config context converge
@@ -19,5 +21,23 @@ _BD = """
     show sql stale state stats status statuses supersede swarm sync tag todo types undefer
     update upgrade vc version view where worktree
 """
+_GT = """
+    account activity agent agents audit bead boot broadcast callbacks cat checkpoint cleanup close
+    commit compact config convoy costs crew cycle daemon dashboard deacon dnd doctor dog dolt down
+    escalate feed formula handoff health hooks info init install issue log mayor memories namepool
+    notify orphans peek plugin polecat polecats quota ready reaper refinery release remember resume
+    rig rigs role scheduler seance session show shutdown stale start status synthesis tap theme
+    town trail unhook unsling up upgrade version warrant whoami witness wl worktree
+"""
 
-COMMANDS = {"gc": frozenset(_GC.split()), "bd": frozenset(_BD.split())}
+COMMANDS = {
+    program: frozenset(names.split())
+    for program, names in {"gc": _GC, "bd": _BD, "gt": _GT}.items()
+}
+
+
+def lacking(program: str, command: str) -> NotFoundError:
+    upstream = "Gas Town" if program == "gt" else "the Go Gas City"
+    return NotFoundError(
+        f"`{program} {command}` is a command of {upstream} that this implementation does not have"
+    )

@@ -36,10 +36,9 @@ def bead_type(text: str) -> str:
 
 
 def status(text: str) -> str:
+    """Whether one that is not ours exists is for the store to say."""
     name = text.strip().lower().replace("-", "_")
-    if name not in beads.STATUSES:
-        raise GasCityError(f'unknown status "{text}"' + did_you_mean(name, beads.STATUSES))
-    return name
+    return name if name in beads.STATUSES else text.strip()
 
 
 def priority(text: str) -> int:
@@ -124,3 +123,9 @@ def moment(flag: str, text: str | None) -> float | None:
         raise GasCityError(
             f'{flag}: "{text}" is not a time; write it like 2026-01-31, 2026-01-31T09:00:00Z or 24h'
         ) from None
+
+
+def future(flag: str, text: str) -> float:
+    """A date or time, or a length of time from now."""
+    then = moment(flag, text.removeprefix("+")) or 0
+    return then if re.match(r"\d{4}-", text) else 2 * time.time() - then

@@ -43,6 +43,17 @@ class _Recorder:
         self.data["scripts"].setdefault(file, {}).update(found)
         return found
 
+    def as_json(self) -> dict[str, Any]:
+        data: dict[str, Any] = json.loads(json.dumps(self.data, default=str))
+        return data
+
+
+def freeze(library: Library, name: str) -> dict[str, Any]:
+    """The data of a Snapshot that holds a formula and all that it may come to need."""
+    recorder = _Recorder(library)
+    gather(recorder, rehearse(Loader(recorder), name))
+    return recorder.as_json()
+
 
 def gather(library: Library, recipe: Recipe) -> dict[str, Any]:
     recorder = _Recorder(library)
@@ -78,8 +89,7 @@ def gather(library: Library, recipe: Recipe) -> dict[str, Any]:
         for draft in walk(formula.steps + formula.template, bodies=True):
             if draft.check and draft.check.check and is_asset(draft.check.check.path):
                 recorder.scripts(draft.check.check.path, draft.origin.file)
-    data: dict[str, Any] = json.loads(json.dumps(recorder.data, default=str))
-    return data
+    return recorder.as_json()
 
 
 def _mentioned(formula: Formula) -> Iterator[tuple[str, str, Origin]]:

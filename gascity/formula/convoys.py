@@ -53,7 +53,7 @@ def lay_out(convoy: Convoy, problems: list[Problem]) -> None:
     """Give the formula its variables and steps. What depends on the caller is left to `render`."""
     if not convoy.legs:
         problems.append(convoy.origin.problem("legs", 'is required when type = "convoy"'))
-    convoy.graph = True
+    convoy.graph = convoy.pour = True
     convoy.vars = convoy.inputs | convoy.vars
     for name in _FIELD.findall(convoy.output.directory):
         made_up = VarSpec(description="Names the output directory", default=convoy.formula)

@@ -23,7 +23,7 @@ Finding = tuple[Path, str, str]
 """A file, "error" or "note", and a message."""
 _Findings = Iterator[tuple[str, Problem]]
 
-_GATE_TYPES = ("human", "timer", "mail", "gh:pr", "gh:run")
+_GATE_TYPES = ("human", "timer", "mail", "gh:pr", "gh:run", "conditional")
 _INJECTED = (variables.CONVOY_ID, variables.ISSUE)
 
 

@@ -4,15 +4,17 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
-from gascity.errors import NotFoundError, did_you_mean
-from gascity.store import events, keys
+from gascity.errors import GasCityError, NotFoundError, did_you_mean
+from gascity.store import events, keys, settings
 from gascity.store.database import Db
 from gascity.store.table import Table
 
 OPEN, IN_PROGRESS, HOOKED, CLOSED = "open", "in_progress", "hooked", "closed"
-STATUSES = (OPEN, IN_PROGRESS, HOOKED, "blocked", "deferred", "pinned", CLOSED)
+STATUSES = (OPEN, IN_PROGRESS, HOOKED, "blocked", "deferred", "escalated", "pinned", CLOSED)
+DEFER_UNTIL = "defer_until"
 NOT_WORK = (
     "merge-request",
     "gate",
@@ -92,6 +94,7 @@ class Bead:
 
 
 _TABLE = Table("beads", Bead, skip=["metadata", "labels", "parent"])
+_IMPORTED_STATUSES = "imported_statuses"
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
@@ -141,6 +144,29 @@ def by_id(db: Db, ids: Sequence[str]) -> dict[str, Bead]:
         for page in pages
         for bead in select(db, f"WHERE id IN ({', '.join('?' * len(page))})", *page)
     }
+
+
+def statuses(db: Db) -> list[str]:
+    """Ours, and those of the user's own that imports have brought."""
+    return [*STATUSES, *settings.get(db, _IMPORTED_STATUSES, [])]
+
+
+def admit_status(db: Db, status: str) -> None:
+    if status not in STATUSES and status not in (known := statuses(db)):
+        settings.put(db, _IMPORTED_STATUSES, [*known[len(STATUSES) :], status])
+
+
+def require_status(db: Db, status: str) -> None:
+    if status not in (known := statuses(db)):
+        raise GasCityError(f'unknown status "{status}"' + did_you_mean(status, known))
+
+
+def deferred_until(bead: Bead) -> float:
+    """0 if it has no `defer_until` that is a time."""
+    try:
+        return datetime.fromisoformat(bead.extra[DEFER_UNTIL]).timestamp()
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return 0
 
 
 def make_dormant(db: Db, bead: Bead) -> None:
@@ -205,6 +231,7 @@ def overwrite(db: Db, before: Bead, bead: Bead) -> None:
     _TABLE.update(db, bead, **_TABLE.differences(before, bead))
     db.run("DELETE FROM metadata WHERE bead = ?", bead.id)
     db.run("DELETE FROM labels WHERE bead = ?", bead.id)
+    db.run("DELETE FROM deferrals WHERE bead = ?", bead.id)
     _attach(db, [bead])
 
 
@@ -214,6 +241,12 @@ def _attach(db: Db, new: Sequence[Bead]) -> None:
         ((b.id, key, json.dumps(value)) for b in new for key, value in b.metadata.items()),
     )
     db.run_many("INSERT INTO labels VALUES (?, ?)", ((b.id, x) for b in new for x in b.labels))
+    _defer(db, new)
+
+
+def _defer(db: Db, new: Sequence[Bead]) -> None:
+    rows = ((bead.id, deferred_until(bead)) for bead in new if DEFER_UNTIL in bead.extra)
+    db.run_many("INSERT INTO deferrals VALUES (?, ?)", rows)
 
 
 def delete(db: Db, bead: Bead) -> None:
@@ -248,6 +281,9 @@ def update(db: Db, before: Bead, bead: Bead) -> None:
     if bead.labels != before.labels:
         db.run("DELETE FROM labels WHERE bead = ?", bead.id)
         db.run_many("INSERT INTO labels VALUES (?, ?)", ((bead.id, x) for x in bead.labels))
+    if bead.extra.get(DEFER_UNTIL) != before.extra.get(DEFER_UNTIL):
+        db.run("DELETE FROM deferrals WHERE bead = ?", bead.id)
+        _defer(db, [bead])
     announce(db, "bead.closed" if closing else "bead.updated", bead)
 
 

@@ -38,7 +38,7 @@ def progress(db: Db, convoy: str) -> tuple[int, int]:
 
 def unclosed(db: Db) -> list[Bead]:
     """The open convoys of every rig."""
-    statuses = [status for status in beads.STATUSES if status != beads.CLOSED]
+    statuses = [status for status in beads.statuses(db) if status != beads.CLOSED]
     marks = ", ".join("?" * len(statuses))
     return beads.select(
         db, f"WHERE status IN ({marks}) AND type = ? ORDER BY position", *statuses, TYPE

@@ -27,9 +27,17 @@ SYNTHETIC = "gc.synthetic"  # On a convoy that was made to hold one bead for a r
 WORKFLOW, MOLECULE = "workflow_id", "molecule_id"  # On a bead that a formula was slung on.
 WORK_DIR = "gc.work_dir"
 PLAIN_WORK_DIR = "work_dir"
+ATTACHED_MOLECULE, ATTACHED_AT = "attached_molecule", "attached_at"
+PATROL = "gc.patrol"  # On a patrol's cycle: the proto of the next.
 VARIABLE_PREFIX = "gc.var."
 OPTION_PREFIX = "opt_"
 RESERVED_PREFIX = "gc."
+
+# A merge request's. The first is also left on the bead that it is for.
+BRANCH, TARGET, COMMIT, MERGE_COMMIT = "branch", "target", "commit_sha", "merge_commit"
+SOURCE_ISSUE, SOURCE_MOLECULE = "source_issue", "source_molecule"
+WORKER, PRE_VERIFIED = "worker", "pre_verified"
+REJECTION_REASON, REJECTIONS = "rejection_reason", "rejection_count"  # On a bead sent back.
 
 RESULT_KEYS = (OUTCOME, FAILURE_CLASS, FAILURE_REASON, FAILED_ATTEMPT, FINAL_DISPOSITION)
 """What a bead loses when it is opened again."""

@@ -7,11 +7,12 @@ are written `column || ''` wherever the planner must not start from their index.
 """
 
 import json
+import time
 from collections.abc import Sequence
 from typing import Self
 
 from gascity.errors import GasCityError, did_you_mean
-from gascity.store import beads, dependencies
+from gascity.store import beads, dependencies, protos
 from gascity.store.beads import Bead
 from gascity.store.database import Db
 
@@ -33,6 +34,7 @@ ORDERS = {
 """Sort keys. A minus puts the largest first."""
 
 _HELD = f"EXISTS ({dependencies.blockers_sql('beads.id', planned=False)})"
+_DEFERRED = "SELECT 1 FROM deferrals WHERE bead = beads.id AND until > ?"
 _RELEASED = """coalesce(
     (SELECT id = run OR (kind = 'work' AND state = 'released' AND result = '' AND NOT command)
      FROM steps WHERE steps.id = beads.id),
@@ -54,6 +56,7 @@ class Selection:
         self._types: Sequence[str] = ()
         self._assignee = ""
         self.statuses: Sequence[str] = ()
+        self._own_too = True  # The statuses that imports have brought count as well.
 
     @property
     def names_types(self) -> bool:
@@ -70,13 +73,18 @@ class Selection:
         return self._where(f"EXISTS ({own})", *values)
 
     def with_status(self, statuses: Sequence[str]) -> Self:
-        self.statuses = statuses
+        self.statuses, self._own_too = statuses, False
         if beads.CLOSED not in statuses:
             self._where("status != 'closed'")  # Spelled as the index of open beads spells it.
         return self._where(f"status || '' IN {_marks(statuses)}", *statuses)
 
     def unclosed(self) -> Self:
-        return self.with_status([status for status in beads.STATUSES if status != beads.CLOSED])
+        self.statuses, self._own_too = [s for s in beads.STATUSES if s != beads.CLOSED], True
+        return self._where("status != 'closed'")
+
+    def of_any_status(self) -> Self:
+        self.statuses, self._own_too = beads.STATUSES, True
+        return self
 
     def of_type(self, types: Sequence[str]) -> Self:
         self._types = types
@@ -118,6 +126,10 @@ class Selection:
         test = "key = ? AND substr(value, 1, 64) IN (?, ?) AND value IN (?, ?)"
         return self._linked("metadata", test, key, *(s[:64] for s in spellings), *spellings)
 
+    def without_protos(self) -> Self:
+        marked = f"SELECT 1 FROM labels WHERE bead = beads.id AND label = '{protos.LABEL}'"
+        return self._where(f"type NOT IN ('molecule', 'step') OR NOT EXISTS ({marked})")
+
     def child_of(self, parent: str) -> Self:
         return self._linked("dependencies", "target = ? AND type = 'parent-child'", parent)
 
@@ -143,11 +155,14 @@ class Selection:
 
     def ready(self) -> Self:
         self.with_status([beads.OPEN]).not_of_type(beads.NOT_WORK)
+        self._where(f"NOT EXISTS ({_DEFERRED})", time.time())
         return self._where(_RELEASED)._where(f"NOT {_HELD}")
 
     def blocked(self) -> Self:
         held = dependencies.blockers_sql("beads.id", planned=True)
-        return self.unclosed()._where(f"status || '' = 'blocked' OR EXISTS ({held})")
+        return (
+            self.unclosed().without_protos()._where(f"status || '' = 'blocked' OR EXISTS ({held})")
+        )
 
     def fetch(
         self, db: Db, limit: int = 0, order: str = "priority", reverse: bool = False
@@ -169,7 +184,9 @@ class Selection:
         )
 
     def _start(self, db: Db) -> tuple[str, Sequence[object]]:
-        statuses = self.statuses or beads.STATUSES
+        statuses = [*(self.statuses or beads.STATUSES)]
+        if self._own_too:
+            statuses += beads.statuses(db)[len(beads.STATUSES) :]
         typed = f"AND type IN {_marks(self._types)}" if self._types else ""
         by_status = f"SELECT id FROM beads WHERE status IN {_marks(statuses)} {typed}"
         leads = [*self._leads, (by_status, (*statuses, *self._types))]

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gascity.engine.node import State
 from gascity.errors import GasCityError
 from gascity.store import beads, comments, dependencies, events
 from gascity.store.beads import Bead
 from gascity.store.database import Db
+from gascity.store.runs import RUNS, STEPS
 from gascity.work import claim, edit, links
 
 HEARTBEAT = "gc.last_heartbeat_at"
@@ -28,6 +30,8 @@ class Amendment:
 
 
 def amend(db: Db, bead_id: str, change: Amendment) -> Bead:
+    if change.claim or change.fields.get("status") == beads.CLOSED:
+        _catch_up(db, bead_id, claiming=change.claim)
     if change.claim:
         claim.claim_bead(db, bead_id)
     if change.parent is not None:
@@ -38,6 +42,8 @@ def amend(db: Db, bead_id: str, change: Amendment) -> Bead:
     if change.more_notes:
         bead.notes = "\n".join(filter(None, [bead.notes, change.more_notes]))
     bead.extra |= change.extra
+    if change.extra.get(beads.DEFER_UNTIL) == "":
+        del bead.extra[beads.DEFER_UNTIL]
     bead.labels = [x for x in (*bead.labels, *change.add_labels) if x not in change.remove_labels]
     bead.metadata |= change.set_metadata
     for key in change.unset_metadata:
@@ -83,5 +89,20 @@ def close_all(db: Db, ids: Sequence[str], reason: str, *, force: bool = False) -
     except CycleError:
         order = list(named)
     for bead_id in order:
+        _catch_up(db, bead_id, claiming=False)
         edit.close(db, beads.get(db, bead_id), reason, force=force)
     return [beads.get(db, bead_id) for bead_id in named]
+
+
+def _catch_up(db: Db, bead_id: str, *, claiming: bool) -> None:
+    """Someone who follows a molecule by hand is not refused for being ahead of its workflow."""
+    step = STEPS.find(db, bead_id)
+    if step is None:
+        behind = RUNS.find(db, bead_id) is not None
+    else:
+        waiting = step.state is State.WAITING and step.id != step.run
+        behind = waiting and (claiming or bool(dependencies.blockers(db, bead_id)))
+    if behind:
+        from gascity.work.molecules import progress  # The engine's side is slow to import.
+
+        progress.catch_up(db, step.run if step else bead_id)

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from gascity.errors import GasCityError
+from gascity.formula.spelling import near_miss
 from gascity.store import archive, beads, dependencies, events
 from gascity.store.beads import Bead
 from gascity.store.comments import Comment
@@ -55,6 +56,9 @@ def parse(raw: bytes) -> Line | None:
     if bead.id:
         filing.check_id(bead.id)
     edit.validate(bead)
+    # A status of the user's own is kept, but a misspelt one of ours would hide the bead's work.
+    if bead.status not in beads.STATUSES and (meant := near_miss(bead.status, beads.STATUSES)):
+        raise GasCityError(f'unknown status "{bead.status}"; did you mean "{meant}"?')
     spellings = {}
     for name in archive.TIMES:
         if text := _take(fields, name, str):

@@ -6,11 +6,24 @@ that is not a step of some run becomes a run of its own, so that all work is dri
 
 from gascity.engine.dispatch import ITEMS
 from gascity.engine.node import Halt, Kind, Outcome, Result, State
-from gascity.store import beads, dependencies, inputs, keys, lookouts, pools, runs
+from gascity.formula.keys import FORMULA_NAME, KIND
+from gascity.store import beads, dependencies, events, inputs, keys, lookouts, pools, runs
 from gascity.store.beads import Bead
 from gascity.store.database import Db
 from gascity.store.runs import RUNS, SNAPSHOTS, STEPS, Parked, Run, Snapshot, StepRow
 from gascity.store.sessions import SESSIONS
+
+WISP = "wisp"
+_DEFERRED = "it is deferred until "
+
+
+def is_wisp(bead: Bead) -> bool:
+    """Whether it is a whole formula in one bead."""
+    return bead.text(KIND) == WISP and FORMULA_NAME in bead.metadata
+
+
+def is_work(bead: Bead) -> bool:
+    return bead.type not in beads.NOT_WORK or is_wisp(bead)
 
 
 def addressee(bead: Bead) -> str:
@@ -77,14 +90,25 @@ def refresh(db: Db, bead: Bead) -> None:
             runs.report(db, item, pool=pool)
     step = STEPS.find(db, bead.id)
     if step is None:
-        pool = "" if bead.type in beads.NOT_WORK else wanted_pool(db, bead)
+        pool = wanted_pool(db, bead) if is_work(bead) else ""
         if pool and not RUNS.find(db, bead.id) and not beads.is_dormant(db, bead):
             enrol(db, bead, Run(id=bead.id, rig=bead.rig, target=pool))
     elif step.state is State.DONE or step.result:
         if step.id == step.run and wanted_pool(db, bead):
             restart(db, RUNS.get(db, step.run), [step])
-    elif (pool := step_pool(db, step, bead), bead.priority) != (step.pool, step.priority):
-        runs.report(db, step, pool=pool, priority=bead.priority)
+    else:
+        _heed_deferral(db, step, bead)
+        if (pool := step_pool(db, step, bead), bead.priority) != (step.pool, step.priority):
+            runs.report(db, step, pool=pool, priority=bead.priority)
+
+
+def _heed_deferral(db: Db, step: StepRow, bead: Bead) -> None:
+    until, deferred = beads.deferred_until(bead), step.reason.startswith(_DEFERRED)
+    if until > db.now and step.kind is Kind.WORK and not step.holder:
+        if not step.parked or (deferred and step.due != until):
+            park(db, step, Parked.BACK_OFF, _DEFERRED + events.timestamp(until), until)
+    elif step.parked and deferred:
+        unpark(db, step)
 
 
 def begin(db: Db, run: Run, snapshot: Snapshot | None = None) -> None:
@@ -97,10 +121,13 @@ def begin(db: Db, run: Run, snapshot: Snapshot | None = None) -> None:
 def enrol(db: Db, bead: Bead, run: Run, snapshot: Snapshot | None = None) -> None:
     """Start a run whose only step is its root."""
     run.revision = 1
+    if is_wisp(bead):
+        run.formula = bead.text(FORMULA_NAME)
     begin(db, run, snapshot)
     step = StepRow(id=bead.id, run=run.id, ref=bead.id, name=bead.id, label=bead.id, revision=1)
     step.pool, step.priority = wanted_pool(db, bead), bead.priority
     STEPS.insert(db, step)
+    _heed_deferral(db, step, bead)
 
 
 def restart(db: Db, run: Run, steps: list[StepRow]) -> None:

@@ -5,7 +5,7 @@ routes, hands over or finishes work exactly as the orchestrator's own writes do.
 """
 
 from gascity.engine.node import Kind, Outcome, State
-from gascity.errors import GasCityError, did_you_mean
+from gascity.errors import GasCityError
 from gascity.store import (
     beads,
     convoys,
@@ -30,6 +30,7 @@ WORKED_BY_HAND = (Kind.WORK, Kind.GATE)
 def create(db: Db, bead: Bead) -> None:
     """Store a new bead, as a child of `bead.parent` if that is set."""
     validate(bead)
+    _permit_status(db, bead.status)
     beads.insert(db, bead)
     if bead.parent:
         dependencies.insert(db, [(bead.id, bead.parent, dependencies.PARENT_CHILD)])
@@ -42,6 +43,8 @@ def save(db: Db, bead: Bead, *, force: bool = False) -> None:
     """Store a bead that was read in this transaction and then changed."""
     validate(bead)
     before = beads.get(db, bead.id)
+    if bead.status != before.status:
+        _permit_status(db, bead.status)
     step = STEPS.find(db, bead.id)
     run = RUNS.find(db, bead.id) if step is None else None
     closes = bead.status == CLOSED and before.status != CLOSED
@@ -60,7 +63,8 @@ def save(db: Db, bead: Bead, *, force: bool = False) -> None:
     elif step and step.holder and _let_go(before, bead):
         runs.report(db, step, holder="")
     if run and closes:
-        halt.halt_run(db, run)
+        if not _is_worked_through(db, run.id):
+            halt.halt_run(db, run)
     elif run and not run.outcome and demand.addressee(bead) != demand.addressee(before):
         pool = pools.resolve(db, demand.addressee(bead), bead.rig)
         if pool:
@@ -96,12 +100,25 @@ def fail(db: Db, bead: Bead, failure_class: str, reason: str) -> None:
 def validate(bead: Bead) -> None:
     if not bead.title.strip():
         raise GasCityError("a bead needs a title")
-    if bead.status not in beads.STATUSES:
-        raise GasCityError(
-            f'unknown status "{bead.status}"' + did_you_mean(bead.status, beads.STATUSES)
-        )
     if bead.priority not in range(5):
         raise GasCityError(f"priority {bead.priority} is not between 0 (highest) and 4")
+
+
+def _permit_status(db: Db, status: str) -> None:
+    if status in beads.STATUSES:
+        return
+    # Whoever writes one of these believes that the bead is closed, whatever an import brought.
+    if status.lower() in ("done", "complete", "completed", "finished"):
+        raise GasCityError(f'unknown status "{status}"; did you mean "{CLOSED}"?')
+    beads.require_status(db, status)
+
+
+def _is_worked_through(db: Db, run_id: str) -> bool:
+    """Whether all that is left of a run is for its workflow to end it."""
+    return all(
+        step.outcome or step.kind is Kind.FINALIZE or (step.result and step.kind in WORKED_BY_HAND)
+        for step in runs.steps_of(db, run_id)
+    )
 
 
 def _permit_close(db: Db, bead: Bead, step: StepRow | None, run: Run | None, force: bool) -> None:
@@ -114,7 +131,7 @@ def _permit_close(db: Db, bead: Bead, step: StepRow | None, run: Run | None, for
         raise GasCityError(f"{bead.id} is a human gate: a person must approve or reject it")
     if force:
         return
-    if run and not run.outcome:
+    if run and not run.outcome and not _is_worked_through(db, run.id):
         raise GasCityError(
             f"{bead.id} is the root of a run that is still open, and closes when its steps have; "
             f"to end it now, use `gc run cancel {bead.id}`"
@@ -122,7 +139,7 @@ def _permit_close(db: Db, bead: Bead, step: StepRow | None, run: Run | None, for
     if step and step.holder and db.session not in ("", step.holder):
         holder = SESSIONS.get(db, step.holder).name
         raise GasCityError(f"{bead.id} is held by {holder}; use --force to close it anyway")
-    waiting = step is None or step.state is State.WAITING
+    waiting = step.state is State.WAITING if step else run is None
     if blockers := dependencies.blockers(db, bead.id, planned=waiting):
         raise GasCityError(
             f"cannot close {bead.id}: blocked by open {', '.join(blockers[:10])}; "

@@ -90,6 +90,7 @@ class Import:
             bead.updated_at = bead.updated_at or bead.created_at
             beads.restore(db, bead)
             self._report.created += 1
+        beads.admit_status(db, bead.status)
         comments.insert(db, bead.id, line.comments)
         if line.spellings or old:
             archive.keep_spellings(db, bead, line.spellings)
@@ -119,7 +120,7 @@ class Import:
             bead = beads.get(db, bead_id)
             if STEPS.find(db, bead_id) or bead_id not in self._lines:
                 demand.refresh(db, bead)
-            elif bead.status == beads.IN_PROGRESS or self._is_deferred(bead):
+            elif bead.status == beads.IN_PROGRESS or beads.deferred_until(bead) > db.now:
                 beads.make_dormant(db, bead)  # Its agent may be added to the city only later.
                 if self._is_wanted(bead):
                     self._report.left_alone.append(bead_id)
@@ -138,9 +139,3 @@ class Import:
             and bead.status in (beads.OPEN, beads.HOOKED, beads.IN_PROGRESS)
             and not dependencies.blockers(self._db, bead.id, planned=False)
         )
-
-    def _is_deferred(self, bead: Bead) -> bool:
-        try:
-            return bead_lines.moment("", str(bead.extra.get("defer_until"))) > self._db.now
-        except GasCityError:
-            return False

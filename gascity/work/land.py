@@ -181,6 +181,10 @@ def _destination(own: RunTree, into: str) -> tuple[str, Checkout | None]:
             f'there is no branch "{into}" to land on; name one with --into'
             + did_you_mean(into, others)
         )
+    return source.resolve(HEADS + into), _checkout_of(source, into)
+
+
+def _checkout_of(source: Checkout, into: str) -> Checkout | None:
     found = None
     for checkout in worktrees.every(source):
         for state in ("rebase-merge/head-name", "rebase-apply/head-name", "HEAD"):
@@ -193,7 +197,35 @@ def _destination(own: RunTree, into: str) -> tuple[str, Checkout | None]:
                 named.endswith("/.invalid") and checkout.branch() == into
             ):
                 found = found or checkout
-    return source.resolve(HEADS + into), found
+    return found
+
+
+def advance(source: Checkout, branch: str, commit: str) -> bool:
+    """Move a branch on, with its checkout. False if it has commits that `commit` lacks."""
+    with source.locked():
+        tip = source.resolve(HEADS + branch)
+        if not tip or source.count(tip, commit):
+            return False
+        if checkout := _checkout_of(source, branch):
+            merging.fast_forward(checkout, commit)
+        else:
+            source.git("update-ref", "-m", "gc: merge queue", HEADS + branch, commit, tip)
+        return True
+
+
+def acknowledge(layout: Layout, store: Store, run_id: str, merged: str) -> None:
+    """Treat a run as landed if the commit `merged` holds all of its branch."""
+    with store.read() as db:
+        run, record = RUNS.find(db, run_id), WORKTREES.find(db, run_id)
+    if run is None or record is None or record.host:
+        return
+    source = run_trees.source_of(layout, run)
+    with source.locked():
+        own = run_trees.opened(layout, source, run.rig, record)
+        if (tip := own.tip()) and not source.count(tip, merged):
+            with store.write() as db:
+                WORKTREES.update(db, record, base=tip, landed=True)
+            run_trees.clear(store, run, own)
 
 
 def merge_back(layout: Layout, store: Store, run: Run) -> None:

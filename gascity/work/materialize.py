@@ -21,7 +21,7 @@ HIDDEN = ("until", "waits-for", "guard")
 
 
 def prefix_of(bead_id: str) -> str:
-    return bead_id.rpartition("-")[0] or bead_id
+    return bead_id.partition(".")[0].rpartition("-")[0] or bead_id
 
 
 def bead_for(step: Step, bead_id: str, rig: str) -> Bead:

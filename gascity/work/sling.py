@@ -230,7 +230,7 @@ def _one(db: Db, city: City, agent: Agent, bead: Bead, formula: str, terms: Term
 def _route(db: Db, bead: Bead, agent: Agent, terms: Terms) -> bool:
     """True if it was on its way to that agent already."""
     step, run = STEPS.find(db, bead.id), RUNS.find(db, bead.id)
-    if bead.type in beads.NOT_WORK and run is None:
+    if not demand.is_work(bead) and run is None:
         raise GasCityError(f"{bead.id} is a {bead.type}, which no agent works")
     if step and (step.kind not in edit.WORKED_BY_HAND or step.command):
         raise GasCityError(f"{bead.id} is for the orchestrator to work; sling {step.run} instead")

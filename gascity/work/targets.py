@@ -18,7 +18,7 @@ from gascity.store.database import Db
 from gascity.store.dependencies import BLOCKS, Edge
 from gascity.store.runs import RUNS, STEPS, Parked, Run
 from gascity.store.sessions import SESSIONS, Stop
-from gascity.work import cook, edit, halt, links
+from gascity.work import cook, demand, edit, halt, links
 from gascity.work.convoy import FIELDS
 
 
@@ -38,15 +38,29 @@ def outline(city: City, rig: str, name: str) -> Recipe:
 
 def routing_variables(city: City, agent: Agent, wanted_branch: str = "") -> dict[str, str]:
     """What a sling tells a formula about where it is going."""
-    rig = city.rigs[agent.rig]
+    return rig_variables(city, agent.rig, wanted_branch) | binding_variables(agent)
+
+
+def rig_variables(city: City, name: str, wanted_branch: str = "") -> dict[str, str]:
+    rig = city.rigs[name]
     branch = wanted_branch or rig.default_branch
     if not branch and rig.name and (source := checkout.around(rig.path)):
         remote = source.attempt("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")[1]
         branch = remote.removeprefix("refs/remotes/origin/") or source.branch()
-    return dict.fromkeys(("base_branch", "target_branch") if branch else (), branch) | {
-        "rig_name": rig.name,
-        "binding_name": agent.binding,
-        "binding_prefix": agent.binding and agent.binding + ".",
+    branches = dict.fromkeys(("base_branch", "target_branch") if branch else (), branch)
+    return branches | {"rig_name": rig.name}
+
+
+def binding_variables(agent: Agent) -> dict[str, str]:
+    return {"binding_name": agent.binding, "binding_prefix": agent.binding and agent.binding + "."}
+
+
+def variables_of(root: Bead) -> dict[str, str]:
+    """The values that a molecule was made with."""
+    return {
+        key.removeprefix(keys.VARIABLE_PREFIX): str(value)
+        for key, value in root.metadata.items()
+        if key.startswith(keys.VARIABLE_PREFIX)
     }
 
 
@@ -66,7 +80,7 @@ def drive(
     if bead.type != convoys.TYPE:
         bead.metadata[keys.WORKFLOW if run.graph else keys.MOLECULE] = run.id
         edit.save(db, bead)
-        _inherit_blockers(db, bead, run)
+        inherit_blockers(db, bead, run)
     return replaced
 
 
@@ -111,7 +125,7 @@ def is_part_of_a_run(db: Db, bead: Bead) -> bool:
     """Whether a formula made it."""
     step = STEPS.find(db, bead.id)
     run = RUNS.find(db, step.run if step else bead.id)
-    return bool(run and run.formula)
+    return bool(run and run.formula) or demand.is_wisp(bead)
 
 
 def _taken(bead: Bead, live: list[Run]) -> str:
@@ -188,9 +202,9 @@ def _retire(db: Db, bead: Bead, agent: Agent, successor: Run, force: bool) -> No
     edit.save(db, bead)
 
 
-def _inherit_blockers(db: Db, bead: Bead, run: Run) -> None:
+def inherit_blockers(db: Db, bead: Bead, run: Run) -> None:
     """What the bead waits for, the work on it waits for too."""
-    blockers = dependencies.blockers(db, bead.id)
+    blockers = dependencies.blockers(db, bead.id, planned=False)
     steps = [s for s in runs.steps_of(db, run.id) if s.kind is Kind.WORK] if blockers else []
     for blocker in blockers:
         edge = dependencies.between(db, bead.id, blocker) or Edge(bead.id, blocker, BLOCKS)

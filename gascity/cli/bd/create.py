@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gascity.city.scopes import read_scopes
 from gascity.cli import bead_fields as fields
 from gascity.cli import place, values
 from gascity.cli.output import JsonFlag, command_app, print_json, say
@@ -32,6 +33,7 @@ def create(
     design: fields.Design = None,
     acceptance: fields.Acceptance = None,
     estimate: fields.Estimate = None,
+    defer: fields.Defer = None,
     external_ref: fields.ExternalRef = None,
     metadata: fields.Metadata = None,
     set_metadata: fields.SetMetadata = None,
@@ -43,6 +45,7 @@ def create(
     waits_for: Annotated[str | None, Option(help="Wait for this bead's children.")] = None,
     waits_for_gate: Annotated[str, Option(help="all-children or any-children.")] = "all-children",
     bead_id: Annotated[str, Option("--id", help="Use this id.")] = "",
+    prefix: Annotated[str, Option(help="File it in the rig that has this prefix.")] = "",
     ephemeral: Annotated[bool, Option("--ephemeral", help="Never export it.")] = False,
     silent: Annotated[bool, Option("--silent", help="Print only its id.")] = False,
     as_json: JsonFlag = False,
@@ -55,6 +58,9 @@ def create(
         raise GasCityError("the title is given twice: as an argument and with --title")
     gate = values.choice("--waits-for-gate", waits_for_gate, ("all-children", "any-children"))
     scope = place.scope()
+    if prefix:
+        scopes = {each.prefix: each for each in read_scopes(place.layout())}
+        scope = scopes[values.choice("--prefix", prefix.rstrip("-"), scopes)]
     bead = Bead(
         id=bead_id,
         rig=scope.rig,
@@ -67,7 +73,7 @@ def create(
         ephemeral=ephemeral,
         description=values.text_or_file("description", description, body_file, stdin) or "",
         notes=notes or "",
-        extra=fields.extras(design, acceptance, estimate),
+        extra=fields.extras(design, acceptance, estimate, defer or None),
         metadata=values.metadata(metadata, set_metadata),
         labels=values.listed(labels),
         parent=parent or "",

@@ -1,7 +1,6 @@
 import shutil
 import sys
 import tempfile
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Annotated
@@ -9,7 +8,7 @@ from typing import IO, Annotated
 from typer import Argument, Option
 
 from gascity.city.scopes import read_scopes
-from gascity.cli import place
+from gascity.cli import place, rehearsal
 from gascity.cli.output import JsonFlag, command_app, print_json, say
 from gascity.errors import GasCityError
 from gascity.work.interchange import Import, Report
@@ -17,15 +16,11 @@ from gascity.work.interchange import Import, Report
 app = command_app()
 
 
-class _DryRunError(Exception):
-    """Undoes the transaction."""
-
-
 @app.command()
 def import_beads(
     file: Annotated[str | None, Argument(metavar="FILE", help="Or - for standard input.")] = None,
     named: Annotated[str | None, Option("--input", "-i", help="The same as FILE.")] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would happen.")] = False,
+    dry_run: rehearsal.DryRun = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Read beads from a JSON Lines file: all of them, or none.
@@ -35,11 +30,9 @@ def import_beads(
     if not (name := file or named) or (file and named):
         raise GasCityError("name one file to import, or - for standard input")
     scopes, home, agents = read_scopes(place.layout()), place.scope(), place.city().agents
-    with _open(name) as lines, suppress(_DryRunError), place.writing() as db:
+    with _open(name) as lines, rehearsal.writing(dry_run) as db:
         source = "standard input" if name == "-" else name
         report = Import(db, scopes, home, agents).run(source, lines)
-        if dry_run:
-            raise _DryRunError
     if as_json:
         print_json(asdict(report) | {"dry_run": dry_run})
     else:

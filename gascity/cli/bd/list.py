@@ -20,6 +20,9 @@ def list_beads(
         bool, Option("--include-infra", help="Sessions and messages too.")
     ] = False,
     include_gates: Annotated[bool, Option("--include-gates", help="Gates too.")] = False,
+    include_templates: Annotated[
+        bool, Option("--include-templates", help="Protos and their steps too.")
+    ] = False,
     search: Annotated[str, Option(help="In the id, title or description.")] = "",
     limit: Annotated[
         int | None, Option("--limit", "-n", min=0, help="At most this many (50); 0 for all.")
@@ -40,6 +43,8 @@ def list_beads(
         chosen.not_of_type(INFRASTRUCTURE)
     if not (chosen.names_types or include_gates):
         chosen.not_of_type(["gate"])
+    if not include_templates:
+        chosen.without_protos()
     if search:
         chosen.containing(search, "id", "title", "description")
     if limit is None:

@@ -30,6 +30,7 @@ def update(
     design: fields.Design = None,
     acceptance: fields.Acceptance = None,
     estimate: fields.Estimate = None,
+    defer: fields.Defer = None,
     external_ref: fields.ExternalRef = None,
     add_label: Annotated[
         Many, Option("--add-label", "--label", "--labels", "-l", help="Add these labels.")
@@ -65,7 +66,7 @@ def update(
     change = Amendment(
         claim=claim,
         fields={name: value for name, value in columns.items() if value is not None},
-        extra=fields.extras(design, acceptance, estimate),
+        extra=fields.extras(design, acceptance, estimate, defer),
         more_notes=append_notes,
         add_labels=values.listed(add_label),
         remove_labels=values.listed(remove_label),

@@ -8,7 +8,7 @@ from gascity.engine.node import Result
 from gascity.formula.recipe import Gate, Guard, WaitsFor
 from gascity.store import definitions
 from gascity.work import conditions, offspring, outputs
-from gascity.work.gates import github, human, mail, timer
+from gascity.work.gates import conditional, github, human, mail, timer
 from gascity.work.probe import Finding, Scene
 
 TYPES: dict[str, Callable[[Scene, Gate], Finding]] = {
@@ -17,6 +17,7 @@ TYPES: dict[str, Callable[[Scene, Gate], Finding]] = {
     "gh:pr": github.pull_request,
     "gh:run": github.workflow_run,
     "mail": mail.look,
+    conditional.TYPE: conditional.look,
 }
 
 

@@ -1,0 +1,3 @@
+from gascity.cli.main import GT_SUMMARY, group
+
+app = group("gt", GT_SUMMARY)

@@ -1,0 +1,3 @@
+from gascity.cli.gc.mail import app
+
+__all__ = ["app"]
