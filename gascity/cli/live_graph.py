@@ -64,8 +64,8 @@ class Frame:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         for line in self._lines(options.max_width, time.time() - self._seen_at):
-            line.truncate(options.max_width, overflow="ellipsis")
             line.rstrip()
+            line.truncate(options.max_width, overflow="ellipsis")
             yield line
 
     def _lines(self, width: int, since: float) -> Iterator[Text]:
@@ -101,7 +101,8 @@ class Frame:
             mark, style = LOOKS.get(box.state, PENDING)
             before, _, after = margin.ljust(indent).partition(lanes.MARK)
             graph = ((before, "dim"), (mark, style), (after, "dim"))
-            yield Text.assemble(*graph, *cells(row, style), (_one_line(box.note), "dim"))
+            line = Text.assemble(*graph, *cells(row, style))
+            yield line.append(_one_line(box.note), "dim") if width - line.cell_len > 8 else line
         if self._later:
             yield Text(f"⋮ {self._later:,} later", "dim")
 

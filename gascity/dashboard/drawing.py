@@ -1,14 +1,18 @@
 """Where a run's boxes, edges and bars go. The templates turn that into SVG."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from statistics import fmean
 
+from gascity.engine.node import Kind
 from gascity.work.outline import Box, Span
 
 WIDTH, HEIGHT = 196, 62
 ACROSS, DOWN, MARGIN = 44, 14, 8
 """The gaps between columns, between boxes, and around the whole."""
+LONGEST_LULL = 0.25
+"""As a share of the time in which something worked."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Graph:
 @dataclass(frozen=True)
 class Timeline:
     seconds: float
+    shortened: bool
     bars: dict[str, list[tuple[Span, float, float]]]
     """By box: each span, where it starts and how long it is, in percent."""
 
@@ -83,13 +88,26 @@ def _stack(wishes: dict[str, float], heights: dict[str, int]) -> dict[str, float
 
 
 def timeline(boxes: list[Box]) -> Timeline:
-    spans = [span for box in boxes for span in box.spans]
-    start = min((span.start for span in spans), default=0)
-    seconds = max((span.end for span in spans), default=0) - start
+    """A stretch in which nothing worked is shortened, or a night at a gate would hide the rest."""
+    busy: Counter[float] = Counter()  # How the number of working spans changes at each moment.
+    for box in boxes:
+        for span in box.spans:
+            busy[span.start] += box.kind is not Kind.GATE
+            busy[span.end] -= box.kind is not Kind.GATE
+    moments = sorted(busy)
+    working = accumulate(busy[moment] for moment in moments)
+    stretches = [(b - a, count) for (a, b), count in zip(pairwise(moments), working, strict=False)]
+    longest = LONGEST_LULL * sum(length for length, count in stretches if count) or float("inf")
+    drawn = [length if count else min(length, longest) for length, count in stretches]
+    scale = 100 / (sum(drawn) or 1)
+    at = dict(zip(moments, accumulate(drawn, initial=0.0), strict=False))
 
     def bar(span: Span) -> tuple[Span, float, float]:
-        scale = 100 / (seconds or 1)
-        length = max(0.6, (span.end - span.start) * scale)
-        return span, round(min((span.start - start) * scale, 100 - length), 2), round(length, 2)
+        length = max(0.8, (at[span.end] - at[span.start]) * scale)
+        return span, round(min(at[span.start] * scale, 100 - length), 2), round(length, 2)
 
-    return Timeline(seconds, {box.id: list(map(bar, box.spans)) for box in boxes})
+    return Timeline(
+        seconds=moments[-1] - moments[0] if moments else 0,
+        shortened=drawn != [length for length, _ in stretches],
+        bars={box.id: list(map(bar, box.spans)) for box in boxes},
+    )
