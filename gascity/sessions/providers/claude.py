@@ -29,7 +29,6 @@ BY_ERROR: dict[str, Ending] = {
     "billing_error": "unauthorized",
     "rate_limit": "rate_limited",
 }
-BY_WORDS: dict[str, Ending] = {r"\b401\b|run /login": "unauthorized", r"\b429\b": "rate_limited"}
 # What its empty prompt shows at first, and after an error.
 HINTS = r'Try ".*|(Once fixed, s|S)end a message( to try again)?'
 LONG_WAIT = 20
@@ -96,26 +95,15 @@ class Claude(Adapter):
     def recall(self, scratch: Path) -> Report:
         conversation = ""
         messages: dict[str, Usage] = {}
-        for start in stream.records(scratch / STARTS):
-            for entry in stream.records(Path(start["transcript_path"].text)):
-                if entry["type"].text in ("user", "assistant"):
-                    conversation = start["session_id"].text
-                if entry["type"].text == "assistant":
-                    messages[entry["message"]["id"].text] = _tokens(entry["message"]["usage"])
+        for its_conversation, entry in _messages(scratch):
+            conversation = its_conversation
+            if entry["type"].text == "assistant":
+                messages[entry["message"]["id"].text] = _tokens(entry["message"]["usage"])
         return Report(conversation, usage=stream.total(messages.values()))
 
     def rebuff(self, screen: str, scratch: Path) -> Report:
-        last = Json()
-        for start in list(stream.records(scratch / STARTS))[-1:]:
-            for entry in stream.records(Path(start["transcript_path"].text)):
-                if entry["type"].text in ("user", "assistant"):
-                    last = entry
-        # It records an error as a reply that no model wrote.
-        if last["message"]["model"].text != "<synthetic>":
-            return Report()
-        said = " ".join(block["text"].text for block in last["message"]["content"])
-        matches = (ending for words, ending in BY_WORDS.items() if re.search(words, said))
-        return Report(ending=next(matches, BY_ERROR.get(last["error"].text, "running")))
+        errors = ["", *(entry["error"].text for _, entry in _messages(scratch))]
+        return Report(ending=BY_ERROR.get(errors[-1], "running"))
 
 
 class ClaudeReader(EventReader):
@@ -185,6 +173,14 @@ class ClaudeReader(EventReader):
     def usage(self, exited: bool) -> Usage | None:
         tokens = stream.total([*self.results, *self.messages.values()])
         return tokens and replace(tokens, cost=None if self.messages else self.cost)
+
+
+def _messages(scratch: Path) -> Iterator[tuple[str, Json]]:
+    """What was said in an interactive session, each with its conversation."""
+    for start in stream.records(scratch / STARTS):
+        for entry in stream.records(Path(start["transcript_path"].text)):
+            if entry["type"].text in ("user", "assistant"):
+                yield start["session_id"].text, entry
 
 
 def _invocation(turn: Turn, settings: dict[str, object]) -> Invocation:
