@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -62,7 +63,11 @@ def summarize(results, seconds):
     faults = sum((Counter(result["faults"]) for result in results), Counter())
     print(f"{faults.total()} faults: " + ", ".join(f"{kind} {faults[kind]}" for kind in KINDS))
     totals = (f"{sum(result[key] for result in results)} {key}" for key in ("recoveries", "runs"))
-    print(f"{', '.join(totals)}, {seconds:.0f} s, load average {os.getloadavg()[1]:.1f}")
+    busy = os.times().children_user + os.times().children_system
+    print(
+        f"{', '.join(totals)}; {seconds:.0f} s, {busy:.0f} s of processor time, "
+        f"load average {os.getloadavg()[1]:.1f}"
+    )
     if delays := sorted(delay for result in results for delay in result["delays"]):
         print(
             f"from `gc start` until a run moves, over {len(delays)} runs: "
@@ -91,7 +96,10 @@ def main():
 
     temporal, began = temporal_binary(), time.monotonic()
     with ThreadPoolExecutor(options.jobs) as pool:
-        results = list(pool.map(lambda seed: run_city(seed, quotas[seed], temporal), quotas))
+        cities = [pool.submit(run_city, seed, quota, temporal) for seed, quota in quotas.items()]
+        # On SIGTERM the cities under way finish, and are summed up.
+        signal.signal(signal.SIGTERM, lambda *_: [city.cancel() for city in cities])
+    results = [city.result() for city in cities if not city.cancelled()]
     faults = summarize(results, time.monotonic() - began)
     failed = sum(bool(result["violation"]) for result in results)
     passed = len(results) - failed

@@ -46,7 +46,9 @@ class Faults:
                 sessions.setdefault(session, {})[process] = env
         if not sessions:
             return False
-        session = self.chance.choice(sorted(sessions))
+        # Those that linger are always there, so they are the last resort.
+        lingering = {n.session for n in self.site.noted() if n.label == "slow.1"}
+        session = self.chance.choice(sorted(sessions.keys() - lingering or sessions))
         members = sessions[session]
         self._kills[_step(next(iter(members.values())))] += 1
         self.site.record("killed", session)

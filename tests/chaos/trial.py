@@ -20,7 +20,7 @@ from tests.chaos.faults import Faults
 from tests.chaos.site import Site, ViolationError
 
 DISK = "96m"
-FAULTS_PER_ROUND = 13
+FAULTS_PER_ROUND = 17
 WEIGHTS = {
     "agent": 32,
     "command": 32,
@@ -92,7 +92,7 @@ class Trial:
     def _strike(self, fault):
         site, chance = self.site, self.chance
         was_full = site.full
-        if fault == "command" or chance.random() < 0.3:
+        if chance.random() < (0.8 if fault == "command" else 0.2):
             self._send()
         if fault == "suspend":
             self.faults.free_disk()
@@ -100,25 +100,34 @@ class Trial:
         elif not site.orchestrator() and chance.random() < 0.8:
             starting = self._in_background(lambda: site.ask("gc", "start"), "gc start")
             starting.join(chance.choice([chance.uniform(0.2, 2), 20, 20]))
-        for _ in range(5):
-            self._await_a_moment(fault)
-            site.record("fault", detail=fault)
-            if getattr(self.faults, fault)(*[suspended_by(self.seed)] * (fault == "suspend")):
-                self.struck[fault] += 1
-                break
-            # There was nothing to strike, so bring something about.
-            self.faults.free_disk()
-            if fault == "command":
-                self._send()
-            elif not site.ready():
-                site.ask("gc", "start")
-            elif fault == "agent":
-                self._send()
+        self._await_a_moment(fault)
+        if self._hit(fault) or self._bring_about(fault):
+            self.struck[fault] += 1
         if fault == "disk":
             self._send()
             time.sleep(chance.uniform(0.5, 2))
         if site.full and chance.random() < (0.8 if was_full else 0.5):
             self.faults.free_disk()
+
+    def _hit(self, fault):
+        aim = [suspended_by(self.seed)] if fault == "suspend" else []
+        if hit := getattr(self.faults, fault)(*aim):
+            self.site.record("fault", detail=fault)
+        return hit
+
+    def _bring_about(self, fault):
+        """There was nothing to strike. Provide something, and strike as soon as it is there."""
+        self.faults.free_disk()
+        if fault != "command" and not self.site.ask("gc", "start").acknowledged:
+            _require(self.site.complaints)
+        if fault in ("command", "agent"):
+            self._send("lingering" if fault == "agent" else None)
+        deadline = time.monotonic() + (1 if fault == "command" else 30)
+        while time.monotonic() < deadline:
+            time.sleep(0.05)
+            if self._hit(fault):
+                return True
+        return False
 
     def _await_a_moment(self, fault):
         """Mostly just after an agent's start or end, when the city has the most to lose."""
