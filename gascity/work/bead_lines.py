@@ -9,7 +9,6 @@ from difflib import get_close_matches
 from typing import Any
 
 from gascity.errors import GasCityError
-from gascity.formula.spelling import near_miss
 from gascity.store import archive, beads, dependencies, events
 from gascity.store.beads import Bead
 from gascity.store.comments import Comment
@@ -57,8 +56,10 @@ def parse(raw: bytes) -> Line | None:
         filing.check_id(bead.id)
     edit.validate(bead)
     # A status of the user's own is kept, but a misspelt one of ours would hide the bead's work.
-    if bead.status not in beads.STATUSES and (meant := near_miss(bead.status, beads.STATUSES)):
-        raise GasCityError(f'unknown status "{bead.status}"; did you mean "{meant}"?')
+    # Only the same letters count as that, since `locked` is as good a status as `blocked`.
+    for ours in beads.STATUSES if bead.status not in beads.STATUSES else ():
+        if sorted(bead.status.strip().lower().replace("-", "_")) == sorted(ours):
+            raise GasCityError(f'unknown status "{bead.status}"; did you mean "{ours}"?')
     spellings = {}
     for name in archive.TIMES:
         if text := _take(fields, name, str):

@@ -2,6 +2,7 @@
 
 import json
 
+from gascity.store.beads import deferred_until
 from tests.formulas import step, steps
 from tests.harness import until
 
@@ -58,3 +59,18 @@ def test_an_agent_follows_a_slung_molecule_by_hand_in_one_session(town):
     assert town.outcome(root) == "pass"
     assert town.outcomes(root) == {"a": "pass", "b": "pass", "c": "pass"}
     assert len(town.sessions(root)) == 1
+
+
+def test_burning_a_wisp_stops_the_session_that_holds_it(town):
+    formula = town.formula(steps(step("wait", "await never")), head="")
+    wisp = town.json("gt", "sling", formula, "worker")["bead_id"]
+    until(lambda: town.launches(wisp), "the launch")
+    assert town.json("bd", "mol", "burn", wisp, "--force")["expiring_ids"] == [wisp]
+    assert town.outcome(wisp) == "canceled"
+    until(lambda: town.sessions(wisp)[0].ending == "canceled", "the session to end")
+
+
+def test_a_deferred_bead_starts_when_its_time_comes(town):
+    made = town.json("bd", "create", "Later", "--assignee", "worker", "--defer", "1s")
+    assert town.outcome(made["id"]) == "pass"
+    assert town.sessions(made["id"])[0].started_at >= deferred_until(town.bead(made["id"]))

@@ -85,9 +85,9 @@ def find_work(db: Db, city: City, terms: Terms) -> Work:
 
 
 def offer_branch(city: City, work: Work, directory: Path, terms: Terms) -> Branch:
-    """Commit and push what is in the checkout. Empty if the work is in no git rig."""
+    """Commit and push what is in the checkout. Empty for a patrol, and outside a git rig."""
     source = checkout.around(city.rigs[work.issue.rig].path) if work.issue.rig else None
-    if source is None:
+    if source is None or keys.PATROL in work.root.metadata:
         return Branch()
     session = work.owner.session
     places = [directory, *([Path(session.work_dir)] if session else [])]

@@ -75,7 +75,7 @@ def test_a_file_saved_on_windows_is_read(town, tmp_path):
         (b'{"id": "b", "title"', "invalid JSON"),
         (b"\xff\n", "not UTF-8"),
         (b"[]", "not a JSON object"),
-        (jsonl({"id": "b"}), "no title"),
+        (jsonl({"id": "b"}), "needs a title"),
         (jsonl(bead("b", title="\ud800")), "not valid Unicode"),
         (jsonl(bead("b", priority="high")), "priority must be a whole number"),
         (jsonl(bead("b", status="opne")), 'did you mean "open"?'),

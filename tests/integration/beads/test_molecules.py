@@ -11,6 +11,7 @@ from gascity.store.runs import RUNS, STEPS
 from gascity.work.molecules import hooks, patrols
 from tests.formulas import step, steps
 from tests.harness import V2
+from tests.repos import commit, git, repository
 
 
 def formula(town, name, *defined, head="", **top):
@@ -252,3 +253,19 @@ def test_an_escalated_polecat_leaves_its_bead_unfinished(town):
     gt(town, "done", "--status", "ESCALATED", **me)
     assert [(bead["id"], bead["status"]) for bead in town.bd("list")] == [("task", "escalated")]
     assert stored(town, sessions.SESSIONS, "s-mayor-1").draining == "acknowledged"
+
+
+def test_work_that_keeps_failing_the_check_ends_with_a_person(town):
+    (town.root / "web").rmdir()
+    project = repository(town.root / "web")
+    git(project, "switch", "-qc", "work")
+    commit(project, {"b.txt": "two"})
+    git(project, "switch", "-q", "main")
+    town.make("web-1", "--rig", "web", "--set-metadata", "rejection_count=3")
+    fields = json.dumps({"branch": "work", "target": "main", "source_issue": "web-1"})
+    town.make("web-2", "--rig", "web", "--type", "mr", "--metadata", fields)
+    said = gt(town, "mq", "merge", "--rig", "web", "--check", "sleep 600", "--timeout", "10ms")
+    assert said.startswith("Sent back web-2 (work): the check timed out")
+    assert "sent back 3 times" in town.gc("mail", "inbox", "human")["messages"][0]["body"]
+    assert (town.demand(), git(project, "ls-files")) == ({}, "a.txt")
+    assert len(git(project, "worktree", "list").splitlines()) == 1

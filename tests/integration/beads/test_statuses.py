@@ -4,14 +4,14 @@ from gascity.store.runs import STEPS
 
 
 def test_a_users_own_statuses_move_in_and_out_and_done_stays_an_error(town):
-    lines = [{"id": s, "title": s, "status": s} for s in ("in_review", "done")]
+    lines = [{"id": s, "title": s, "status": s} for s in ("in_review", "done", "locked")]
     town.ok("bd", "import", "-", stdin="\n".join(map(json.dumps, lines)).encode())
     town.make("new")
-    assert town.ids("list") == ["in_review", "done", "new"]
+    assert town.ids("list") == ["in_review", "done", "locked", "new"]
     assert town.ids("ready") == ["new"]
     town.ok("bd", "update", "done", "--notes", "Its status stays")
     exported = [json.loads(line)["status"] for line in town.ok("bd", "export").splitlines()]
-    assert exported == ["in_review", "done", "open"]
+    assert exported == ["in_review", "done", "locked", "open"]
     assert 'did you mean "closed"' in town.refused("bd", "update", "new", "--status", "done")
     assert 'unknown status "odd"' in town.refused("bd", "list", "--status", "odd")
     town.ok("bd", "update", "new", "--status", "in_review")
