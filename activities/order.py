@@ -12,7 +12,7 @@ from temporalio import activity
 from gascity.city.model import City
 from gascity.city.orders.model import Catalog, Order
 from gascity.city.orders.triggers.trigger import Timetable
-from gascity.errors import GasCityError
+from gascity.errors import GasCityError, is_passing
 from gascity.store import orders
 from gascity.store.database import Db, Store, StoreError
 from gascity.store.orders import ORDERS, Firing, State
@@ -78,6 +78,8 @@ class Firings:
             except StoreError:
                 raise
             except (GasCityError, OSError) as error:
+                if is_passing(error):
+                    raise
                 await asyncio.to_thread(self._end, firing, State.FAILED, str(error))
         with self._store.read() as db:
             firing = firing and orders.firing(db, firing.id)

@@ -1,6 +1,9 @@
 """The error that users see, and the words that help them mend it."""
 
+import errno
 from collections.abc import Iterable
+
+_PASSING = ("ENOSPC", "EDQUOT", "EMFILE", "ENFILE", "ENOMEM", "EAGAIN", "EINTR")
 
 
 class GasCityError(Exception):
@@ -11,6 +14,11 @@ class GasCityError(Exception):
 
 class NotFoundError(GasCityError):
     code = "not_found"
+
+
+def is_passing(error: Exception) -> bool:
+    """Whether the machine ran short of something. That fails no work: it is tried again."""
+    return isinstance(error, OSError) and errno.errorcode.get(error.errno or 0) in _PASSING
 
 
 def nearest(name: str, valid: Iterable[str]) -> str | None:

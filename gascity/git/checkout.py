@@ -5,10 +5,12 @@ directories are instead of reading that from the checkout, and it starts no hook
 git in a submodule. The repository's own `config` is trusted, since sandboxes keep it read-only.
 """
 
+import errno
 import fcntl
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
@@ -17,6 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gascity.errors import GasCityError
+from gascity.git import locks
 
 HEADS = "refs/heads/"
 LOCK_PATIENCE = 5.0
@@ -30,6 +33,8 @@ _SETTINGS = (
     "gc.auto=0",
 )
 _INHERITED = ("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSH", "GIT_LFS_", "GIT_EXEC_")
+_NO_ROOM = re.compile("No space left|quota exceeded|Out of diskspace")
+_LITTLE_ROOM = 1 << 20
 _NAMES_A_PROGRAM = re.compile(rb"\[\s*(filter|merge|diff|gpg|include|remote|lfs)", re.IGNORECASE)
 
 
@@ -77,10 +82,24 @@ class Checkout:
                 capture_output=True,
                 check=False,
             )
-            if b".lock': File exists" not in done.stderr or time.monotonic() > deadline:
-                complaint = done.stderr.decode(errors="replace").strip()
+            complaint = done.stderr.decode(errors="replace").strip()
+            lock = locks.in_the_way(complaint)
+            if lock and locks.clear_if_abandoned(self.common, lock):
+                continue
+            if not lock or time.monotonic() > deadline:
+                self._raise_if_passing(done.returncode, complaint)
                 return done.returncode, os.fsdecode(done.stdout).removesuffix("\n"), complaint
             time.sleep(0.05)
+
+    def _raise_if_passing(self, status: int, complaint: str) -> None:
+        """Neither of these is git's answer, and a GitError would fail the step."""
+        if status == -signal.SIGKILL:
+            raise OSError(errno.EINTR, f"git was killed in {self.top}")
+        if status and complaint:
+            places = (place for place in (self.top, self.common) if place.exists())
+            full = any(shutil.disk_usage(place).free < _LITTLE_ROOM for place in places)
+            if full or _NO_ROOM.search(complaint):
+                raise OSError(errno.ENOSPC, f"git has no room in {self.top}: {complaint}")
 
     def git(self, *arguments: str, stdin: str = "", env: Mapping[str, str] = {}) -> str:
         status, output, complaint = self.attempt(*arguments, stdin=stdin, env=env)

@@ -1,5 +1,6 @@
 """Merges are worked out among git's objects, and a checkout is touched only to fast-forward it."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -10,6 +11,9 @@ from gascity.git.checkout import Checkout, GitError
 
 MOST_NAMED = 20
 UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+
+ADVANCING = "gc-advancing"
+"""In a checkout's git directory during `advance`: the two commits."""
 
 _OURSELVES = {
     f"GIT_{role}_{part}": value
@@ -84,6 +88,36 @@ def fast_forward(checkout: Checkout, commit: str) -> None:
         )
     if status:
         raise GitError(f"git merge failed in {checkout.top}: {complaint}")
+
+
+def advance(tree: Checkout, head: str, commit: str) -> None:
+    """Fast-forward a clean tree in such a way that `finish_advance` can, if this is cut short."""
+    intent = tree.git_dir / ADVANCING
+    intent.write_text(f"{head} {commit}\n")
+    try:
+        fast_forward(tree, commit)
+    except GitError:
+        intent.unlink()
+        raise
+    intent.unlink()
+
+
+def finish_advance(tree: Checkout) -> None:
+    """Files that were half written must not pass for an agent's uncommitted work."""
+    intent = tree.git_dir / ADVANCING
+    if not intent.is_file():
+        return
+    stated = re.fullmatch(rb"([0-9a-f]{40,64}) ([0-9a-f]{40,64})\n", intent.read_bytes())
+    head, commit = map(bytes.decode, stated.groups()) if stated else ("", "")
+    if head and head == tree.resolve("HEAD"):
+        if paths := tree.git("diff-tree", "-r", "--name-only", "-z", head, commit):
+            # From the old index, since `restore` refuses a path that is in neither it nor `commit`.
+            options = ("--pathspec-from-file=-", "--pathspec-file-nul")
+            literally = {"GIT_LITERAL_PATHSPECS": "1"}
+            tree.git("reset", "--quiet", *options, head, stdin=paths, env=literally)
+            tree.git("restore", "-SW", f"--source={commit}", *options, stdin=paths, env=literally)
+        tree.git("update-ref", "-m", "gc: merge", "HEAD", commit, head)
+    intent.unlink()
 
 
 def _commit(repository: Checkout, files: str, message: str, *parents: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import time
 from contextlib import ExitStack, suppress
@@ -18,6 +19,8 @@ from gascity.sessions.process import Process, tail
 HOST = "127.0.0.1"
 NAMESPACE = "default"
 PATIENCE = 60
+DATABASE = "temporal.db"
+DAMAGED = re.compile("SQL logic error|disk image is malformed|file is not a database")
 
 # The store is the record, so Temporal's database need not wait for the disk.
 PRAGMAS = ("journal_mode=WAL", "synchronous=NORMAL")
@@ -77,7 +80,7 @@ class Server:
                 json.loads(self._ports.read_text()) if self._ports.exists() else [0, 0]
             )
             replace_text(self._ports, json.dumps(ports))
-            argv = [str(binary), "server", "start-dev", "--db-filename", "temporal.db"]
+            argv = [str(binary), "server", "start-dev", "--db-filename", DATABASE]
             argv += ["--ip", HOST, "--port", str(ports[0]), "--ui-port", str(ports[1])]
             argv += ["--log-level", "error", "--disable-config-file"]
             argv += [f"--search-attribute={name}=Keyword" for name in names.ATTRIBUTES]
@@ -103,9 +106,16 @@ class Server:
                     return up
                 time.sleep(0.01)
             self.stop()
+            if DAMAGED.search(tail(self.process.stderr, 4096)):
+                self._set_database_aside()
         raise GasCityError(
             f"the Temporal server did not start: {tail(self.process.stderr, 600).strip()}"
         )
+
+    def _set_database_aside(self) -> None:
+        """A server that dies while making one never finishes it. Runs go on from the store."""
+        for file in self.process.directory.glob(f"{DATABASE}*"):
+            file.replace(file.with_name(f"damaged-{file.name}"))
 
     def stop(self) -> None:
         from gascity.sessions import trees

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import resource
+import shutil
 import signal
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -28,6 +29,9 @@ from gascity.orchestrator.workers import Workers
 from gascity.sessions.environment import install_commands
 from gascity.store import events, settings
 from gascity.work.access import open_store
+
+LAUNCH_GRACE = 2.0
+ROOM_TO_START = 4 << 20
 
 log = logging.getLogger(__name__)
 
@@ -74,10 +78,14 @@ async def serve(layout: Layout, seat: control.Seat) -> NoReturn:
     # Nothing is kept in memory, so there is nothing to drain; and workers would wait on a server
     # that may be gone.
     seat.announce(control.STARTING)
-    await steps.close()
-    await orders.firings.close()
+    closing = map(asyncio.create_task, (steps.close(), orders.firings.close()))
+    # A launch that is cut short is made again, so a slow one need not keep the server down.
+    await asyncio.wait(closing, timeout=None if told.done() else LAUNCH_GRACE)
     for task in tasks:
         task.cancel()
+    # Starting over on a full disk would fail, and leave nobody to try again.
+    while not told.done() and shutil.disk_usage(layout.runtime).free < ROOM_TO_START:
+        await asyncio.wait([told], timeout=0.5)
     if not told.done():
         log.warning("lost the Temporal server or a worker; starting over")
         argv = control.command(layout)

@@ -13,10 +13,10 @@ MARK = "GC_PROCESS"
 """In the environment of the process, and so of all that it starts: its directory."""
 
 # $0 is the directory. The byte tells watchers at once, even if a background child has the FIFO.
-_RECORDING = 'echo $$ >"$0/pid"; "$@"; echo $? >"$0/exit"; echo 1<>"$0/alive"'
+_RECORDING = 'echo $$ 1<>"$0/pid" || exit; "$@"; echo $? 1<>"$0/exit"; echo 1<>"$0/alive"'
 # Under a parent that cannot pass the FIFO on. A Ctrl-C is for the program, not for this shell.
 _OPENING = 'exec 9<>"$0/alive"; trap : INT; '
-_REPLACING = 'echo $$ >"$0/pid"; exec "$@"'
+_REPLACING = 'echo $$ 1<>"$0/pid" && exec "$@"'
 _SIGNALS = range(129, 160)
 
 _children: list[subprocess.Popen[bytes]] = []
@@ -36,6 +36,9 @@ class Process:
         self.directory.mkdir(parents=True, exist_ok=True)
         for stale in ("alive", "pid", "exit"):
             (self.directory / stale).unlink(missing_ok=True)
+        # They are written in place, so that a disk that fills meanwhile loses no result.
+        for number in ("pid", "exit"):
+            (self.directory / number).write_text(" " * 16)
         os.mkfifo(self._fifo)
         self._reserved = os.open(self._fifo, os.O_RDWR)
 
@@ -121,7 +124,7 @@ class Process:
             text = (self.directory / name).read_text()
         except FileNotFoundError:
             return None
-        return int(text) if text.endswith("\n") else None
+        return int(text) if "\n" in text else None
 
 
 def reap() -> None:

@@ -266,4 +266,4 @@ def _merge_into(above: RunTree, own: RunTree, work: str) -> None:
     merged = merging.merge(above.source, ours, work, f"Merge {own.record.branch}")
     if ours != head:
         merging.adopt(above.tree, ours, head)
-    merging.fast_forward(above.tree, merged)
+    merging.advance(above.tree, ours, merged)

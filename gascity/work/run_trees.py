@@ -111,6 +111,7 @@ def ensure(layout: Layout, store: Store, source: Checkout, run: Run) -> RunTree:
                 f"git no longer knows the worktree {found.tree.top}; move it away, and it is "
                 f"made again from branch {found.record.branch}"
             )
+        merging.finish_advance(found.tree)
         return found
     if place_of(layout, run.rig, run.id).exists():
         raise GasCityError(f"{place_of(layout, run.rig, run.id)} is in the way; move it away")

@@ -63,7 +63,9 @@ class Watchdog:
     def _overdue(self, db: Db, session: Session, agent: Agent | None, busy: bool) -> Stop:
         if session.deadline:
             verdict = Stop.DRAINED if session.draining else Stop.TIMEOUT
-            return verdict if db.now > session.deadline else Stop.NONE
+            allowed = 0 if session.draining else session.deadline - session.started_at
+            watched = db.now - self._awake_since >= min(allowed, GRACE_AFTER_GAP)
+            return verdict if watched and db.now > session.deadline else Stop.NONE
         limit, verdict = agent.hang_timeout if agent else DEFAULT_HANG_TIMEOUT, Stop.HUNG
         if not busy and agent and agent.idle_timeout and session.mode in CAN_IDLE:
             limit, verdict = agent.idle_timeout, Stop.IDLE

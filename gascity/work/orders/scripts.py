@@ -11,6 +11,7 @@ from gascity.city.layout import Layout
 from gascity.city.model import City
 from gascity.city.orders.model import Order
 from gascity.durations import spell
+from gascity.errors import is_passing
 from gascity.sessions import environment, trees
 from gascity.sessions.process import MARK, Process, reap, tail
 from gascity.store import orders
@@ -79,6 +80,8 @@ def launch(store: Store, city: City, order: Order, number: int) -> None:
             env = environment_for(city, order) | firing.vars
             process.spawn(argv, env, city.rigs[order.rig].path, stdin)
         except (OSError, ValueError) as error:
+            if is_passing(error):
+                raise  # `settle` finds that it never started, and puts it back.
             with store.write() as db:
                 firings.end(db, number, State.FAILED, f"could not be started: {error}")
     finally:
@@ -111,7 +114,7 @@ def settle(layout: Layout, store: Store, firing: Firing) -> None:
         elif process.pid() or firing.stop:
             how = "was killed" if code is None else f"exit status {code}"
             firings.end(db, firing.id, State.FAILED, firing.stop or how)
-        elif firing.state is State.RUNNING:  # The orchestrator died between record and spawn.
+        elif firing.state is State.RUNNING and not process.alive():  # Recorded, never spawned.
             FIRINGS.update(db, firing, state=State.PENDING)
 
 
