@@ -14,6 +14,7 @@ from temporalio import activity
 from activities import names
 from gascity.city.model import City
 from gascity.store.database import Store
+from gascity.store.runs import result_of
 from gascity.work.attend import Standing, attend, standing
 
 HEARTBEAT = 10.0
@@ -34,7 +35,8 @@ class Steps:
         self._closed = False
 
     @activity.defn(name="step")
-    async def step(self, step_id: str) -> None:
+    async def step(self, step_id: str) -> str:
+        """Returns the step's result, if it has one, which saves its workflow a look."""
         pool = names.pool_of(activity.info().task_queue)
         watch = _Watch()
         self._watches.setdefault(step_id, set()).add(watch)
@@ -44,7 +46,8 @@ class Steps:
                 watch.changed.clear()
                 watch.standing = await self._advance(step_id, pool)
                 if watch.standing is Standing.OVER:
-                    return
+                    with self._store.read() as db:
+                        return result_of(db, step_id)
                 await watch.changed.wait()
         finally:
             beating.cancel()

@@ -6,8 +6,10 @@ what runs. It keeps nothing that the store has not got, so it can start over at 
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from typing import Any
 
 from temporalio import workflow
 from temporalio.common import Priority, RetryPolicy
@@ -22,7 +24,7 @@ from activities import names
 from activities.mirror import Mirror
 from activities.step import HEARTBEAT
 from gascity.engine.dispatch import Dispatch
-from gascity.engine.node import Action, Decision, Kind, Node, Outcome, child_of
+from gascity.engine.node import Action, Decision, Kind, Node, Outcome, Result, child_of
 from gascity.engine.run import Run
 from gascity.work.mirror import Look, Page
 from workflows import display
@@ -36,7 +38,7 @@ LARGEST_HISTORY = 30 << 20
 @workflow.defn(name="Run", sandboxed=False)
 class RunWorkflow:
     def __init__(self) -> None:
-        self._activities: dict[str, asyncio.Task[None]] = {}
+        self._activities: dict[str, asyncio.Task[Any]] = {}
         self._stirred = False
         self._orphaned = False
         self._cancel = False
@@ -100,6 +102,8 @@ class RunWorkflow:
             workflow.set_current_details(display.table(self._run, self._activities))
             with suppress(TimeoutError):
                 await workflow.wait_condition(lambda: self._stirred, timeout=page.wait)
+            # On what the activities returned. The mirror checks that, and brings any other news.
+            decisions = self._decide()
 
     async def _exchange(self, root: str, decisions: list[Decision]) -> Page:
         self._stirred = False
@@ -172,11 +176,12 @@ class RunWorkflow:
                 cancellation_type=workflow.ChildWorkflowCancellationType.ABANDON,
             )
 
-    def _returned(self, node: Node, handle: "asyncio.Future[None]") -> None:
-        if not handle.cancelled():
-            handle.exception()  # However it ended, the store says what happened.
+    def _returned(self, node: Node, handle: "asyncio.Future[Any]") -> None:
+        said = None if handle.cancelled() or handle.exception() else handle.result()
         if self._activities.get(node.id) is handle:
             del self._activities[node.id]
+            if said == Result.PASS:
+                self._run.observe(replace(node, result=Result.PASS))
             self._dispatch.returned(node)
             self._stirred = True
 

@@ -11,9 +11,9 @@ from gascity.work.orders import scripts
 def wind_down(layout: Layout) -> bool:
     """Open work stays open, and resumes at the next start. False if nothing was running."""
     store, server = open_store(layout), server_of(layout)
-    with store.read() as db:
-        active = bool(sessions.live_stops(db)) or server.process.alive()
     try:
+        with store.read() as db:
+            active = bool(sessions.live_stops(db)) or server.process.alive()
         active |= scripts.stop_all(layout, store)
         settle.stop_all(layout, store)
         tidy.tidy_runs(layout, store)

@@ -26,7 +26,8 @@ class Workers:
     ) -> None:
         self._client, self._store, self._steps = client, store, steps
         self._queue = names.run_queue(identity)
-        self._pools: dict[str, tuple[int, Worker]] = {}
+        self._caps: dict[str, int] = {}
+        self._resized: dict[str, asyncio.Event] = {}
         self._wanted: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self.failed = asyncio.Event()
@@ -54,21 +55,26 @@ class Workers:
         """Give each pool a worker with as many slots as it may have sessions."""
         with self._store.read() as db:
             caps = {p.name: max(p.cap, 1) for p in pools.every(db) if p.name in self._wanted}
-        for name, (cap, worker) in list(self._pools.items()):
-            if caps.get(name) != cap:
-                del self._pools[name]
-                self._keep(asyncio.create_task(worker.shutdown()))
-        for name in caps.keys() - self._pools.keys():
-            worker = Worker(
+        for name in caps.keys() - self._caps.keys():
+            self._resized[name] = asyncio.Event()
+            self._keep(asyncio.create_task(self._staff(name)))
+        for name, cap in self._caps.items():
+            if caps.get(name, cap) != cap:
+                self._resized[name].set()
+        self._caps |= caps
+
+    async def _staff(self, pool: str) -> None:
+        """A worker's slots are fixed, and a client may have only one worker on a queue."""
+        while True:
+            self._resized[pool].clear()
+            async with Worker(
                 self._client,
-                task_queue=names.pool_queue(self._queue, name),
+                task_queue=names.pool_queue(self._queue, pool),
                 activities=[self._steps.step],
-                max_concurrent_activities=caps[name],
-                activity_task_poller_behavior=PollerBehaviorSimpleMaximum(min(caps[name], 2)),
-                build_id=f"{name}-{caps[name]}",
-            )
-            self._pools[name] = caps[name], worker
-            self._keep(asyncio.create_task(worker.run()))
+                max_concurrent_activities=self._caps[pool],
+                activity_task_poller_behavior=PollerBehaviorSimpleMaximum(min(self._caps[pool], 2)),
+            ):
+                await self._resized[pool].wait()
 
     def _keep(self, task: asyncio.Task[None]) -> None:
         self._tasks.add(task)

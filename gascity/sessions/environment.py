@@ -12,7 +12,7 @@ from gascity.files import replace_text
 from gascity.sessions.process import MARK, Process
 from gascity.store.sessions import Session
 
-COMMANDS = ("gc", "bd")
+COMMANDS = ("gc", "bd", "gt")
 
 # What a session or a check is told about itself, which must not pass to a city that it starts.
 _PERSONAL = (

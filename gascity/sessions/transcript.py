@@ -11,6 +11,8 @@ from gascity.sessions.providers.table import adapter_for
 from gascity.store.sessions import Mode, Session
 
 LONGEST_LINE = 8 << 20
+RECENT = 512 << 10
+"""How much of a log is read to show its end."""
 _SIDEWAYS = re.compile(r"\x1b\[\d*[CG]")
 _DOWNWARDS = re.compile(r"\x1b\[[\d;]*[BH]")
 _ESCAPE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|[\]P][^\x07\x1b]*(\x07|\x1b\\)|[ -/]*[0-~])|\r")
@@ -21,8 +23,9 @@ def adapter_of(session: Session) -> Adapter:
 
 
 class Log:
-    def __init__(self, path: Path) -> None:
-        self._path, self._offset = path, 0
+    def __init__(self, path: Path, *, recent: bool = False) -> None:
+        self._path = path
+        self._offset = max(0, path.stat().st_size - RECENT) if recent and path.exists() else 0
 
     def lines(self, *, final: bool) -> Iterator[str]:
         """Those that are new. One that is unfinished is left for later, unless this is `final`."""
@@ -39,9 +42,10 @@ class Log:
 class Reading:
     """A session's output as a person would want to read it."""
 
-    def __init__(self, session: Session, process: Process) -> None:
+    def __init__(self, session: Session, process: Process, *, recent: bool = False) -> None:
         self._session = session
-        self._stdout, self._stderr = Log(process.stdout), Log(process.stderr)
+        self._stdout = Log(process.stdout, recent=recent)
+        self._stderr = Log(process.stderr, recent=recent)
 
     def lines(self, *, final: bool = True) -> Iterator[str]:
         for line in self._stdout.lines(final=final):

@@ -136,6 +136,10 @@ def round_of(db: Db, owner: str, number: int) -> list[StepRow]:
     )
 
 
+def result_of(db: Db, step: str) -> str:
+    return str(db.value("SELECT result FROM steps WHERE id = ?", step) or "")
+
+
 def held_by(db: Db, session: str) -> list[StepRow]:
     return STEPS.select(db, "WHERE holder = ? AND holder != ''", session)
 

@@ -9,7 +9,7 @@ from gascity.store import orders, runs
 from gascity.store.database import Db
 from gascity.store.orders import State
 from gascity.store.runs import RUNS, STEPS, Parked
-from gascity.work import limits
+from gascity.work import limits, roll
 from gascity.work.gates.human import WAITING
 
 EVENT = "city.attention"
@@ -57,6 +57,10 @@ def _held_steps(db: Db) -> Iterator[Concern]:
         yield Concern("held", step.id, f"run {step.run} is on hold: {step.reason}; {advice}")
 
 
+def _sessions(db: Db) -> Iterator[Concern]:
+    return (Concern("session", name, why) for name, why in roll.troubles(db))
+
+
 def _failed_runs(db: Db) -> Iterator[Concern]:
     recent = (
         "WHERE ended_at > ? AND outcome = 'fail' AND parent = '' ORDER BY ended_at DESC LIMIT 1000"
@@ -88,6 +92,7 @@ SOURCES: list[Callable[[Db], Iterator[Concern]]] = [
     _paused_providers,
     _limits,
     _held_steps,
+    _sessions,
     _failed_runs,
     _orders,
 ]

@@ -16,7 +16,8 @@ from gascity.work import workspace
 def tidy_runs(layout: Layout, store: Store) -> None:
     with store.read() as db:
         ended = runs.untidy(db)
-        busy = {s.run for s in sessions.live(db) if s.mode is not Mode.INTERACTIVE} if ended else ()
+        live = sessions.live(db) if ended else []
+    busy = {s.run for s in live if s.confined or s.mode is not Mode.INTERACTIVE}
     ready = [run for run in ended if run.id not in busy]
     end_leftovers(layout, store, [run.id for run in ready if run.outcome is Outcome.CANCELED])
     for run in ready:

@@ -182,3 +182,13 @@ def test_runs_are_listed_and_shown_as_json(town):
     assert [e["payload"]["metadata"]["gc.outcome"] for e in closed if e["subject"] == root] == [
         "pass"
     ]
+
+
+def test_raising_a_cap_takes_effect_while_the_pool_is_busy(town):
+    agent = town.agent("max_active_sessions = 1")
+    root = town.sling(town.formula(steps(*(step(name, "await go") for name in "abc"))), agent=agent)
+    until(lambda: town.launches(root))
+    town.write(f"agents/{agent}/agent.toml", 'scope = "city"\nmax_active_sessions = 3')
+    until(lambda: len(town.launches(root)) == 3)
+    town.allow(root, "go")
+    assert (town.outcome(root), sorted(town.launches(root))) == ("pass", ["a", "b", "c"])

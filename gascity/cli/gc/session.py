@@ -143,7 +143,7 @@ def peek(
     Example: gc session peek mayor --lines 20
     """
     session, lines = _session(name), count or lines
-    shown = _last_lines(session, lines)
+    shown = list(_last_lines(session, lines))
     if as_json:
         output = "\n".join(shown)
         print_result(
@@ -168,17 +168,19 @@ def logs(
     if not follow:
         shown = _last_lines(session, tail or None)
         if as_json:
-            print_result(session_id=session.id, target=name, lines=shown)
-        elif shown:
-            say("\n".join(shown))
+            print_result(session_id=session.id, target=name, lines=list(shown))
+        else:
+            for line in shown:
+                say(line)
         return
     if as_json:
         raise GasCityError("--json prints one result, so it cannot be used with --follow")
     process = process_of(place.layout(), session.id)
-    reading, most, alive = Reading(session, process), tail or None, True
+    reading, most, alive = Reading(session, process, recent=bool(tail)), tail or None, True
     while alive:
         alive = process.alive()
-        for line in deque(reading.lines(final=not alive), most):
+        lines = reading.lines(final=not alive)
+        for line in deque(lines, most) if most else lines:
             say(line)
         most = None
         time.sleep(0.2 if alive else 0)
@@ -282,12 +284,13 @@ def _session(name: str) -> Session:
         return addressing.session(db, name)
 
 
-def _last_lines(session: Session, most: int | None) -> list[str]:
+def _last_lines(session: Session, most: int | None) -> Iterable[str]:
     terminal, screen = Terminal(place.layout(), session.id), ""
     if session.mode is Mode.INTERACTIVE and not session.ended_at:
         screen = terminal.screen(min(most or 100_000, 100_000))
     # From inside a sandbox tmux cannot be reached, but the log can.
-    return list(deque(screen.splitlines() or Reading(session, terminal.process).lines(), most))
+    lines = screen.splitlines() or Reading(session, terminal.process, recent=bool(most)).lines()
+    return deque(lines, most) if most else lines
 
 
 def _outcome(seq: int, *, wait: bool) -> tuple[bool, str]:
