@@ -10,11 +10,14 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 
+from gascity.city.load import load_city
 from gascity.dashboard import drawing
-from gascity.engine.node import Kind, Result
-from gascity.store import events
+from gascity.engine.node import Kind, Result, child_of
+from gascity.store import beads, convoys, events
+from gascity.store.beads import Bead
 from gascity.store.sessions import Mode
 from gascity.work.outline import Outline, Span
+from gascity.work.sling import Terms, sling
 from tests.formulas import check, step, steps
 from tests.harness import City, until
 from tests.served import Client, serving
@@ -161,6 +164,25 @@ def test_boxes_stand_after_their_needs_and_clear_of_each_other(city):
     assert at["b"][1] + drawing.HEIGHT < at["c"][1] < at["d"][1] - drawing.HEIGHT
     labels = {box.id: box.label for box in boxes}
     assert [labels[need] for need in boxes[-1].needs] == ["c", "d", "e"]
+
+
+def test_a_drains_items_are_drawn_before_it_and_lead_to_their_own_runs(city, site):
+    members = [Bead(id=f"mc-m{n}", rig="", title=f"member {n}") for n in (1, 2)]
+    item = city.formula(steps(step("work", "{{issue}}")))
+    parent = city.formula(steps(step("each", drain={"formula": item}), step("end", "", "each")))
+    config = load_city(city.layout)
+    with city.store.write() as db:
+        beads.insert(db, *members)
+        batch = Bead(id="mc-batch", rig="", title="batch", type=convoys.TYPE)
+        convoys.insert(db, batch, [member.id for member in members])
+        root = sling(db, config, config.agent("worker"), batch.id, Terms(on=parent)).runs[0]
+    advance(city, root)
+    child = child_of(city.steps(root)["each.item.1"].id)
+    advance(city, child)
+    rows = re.findall(r'<td><a href="(steps/[^"]+)">([^<]+)', site.page(f"runs/{root}"))
+    assert [label for _, label in rows] == ["each.item.1", "each.item.2", "each", "end"]
+    assert f'href="runs/{child}"' in site.page(rows[0][0])
+    assert f'href="runs/{root}"' in site.page(f"runs/{child}")
 
 
 def test_a_night_at_a_gate_does_not_crowd_the_work_off_the_timeline():
