@@ -14,7 +14,7 @@ from gascity.errors import GasCityError
 from gascity.orchestrator import control
 from gascity.sessions import environment
 from gascity.sessions.providers.table import adapter_for
-from gascity.work import attention, launchers, roll, standing
+from gascity.work import attention, launchers, standing
 from gascity.work.access import open_store
 
 Status = Literal["ok", "warning", "error"]
@@ -126,7 +126,6 @@ def _store(layout: Layout) -> Iterator[Finding]:
     try:
         with open_store(layout).read() as db:
             needs = [c.message for c in attention.concerns(db) if c.kind != "failed_run"]
-            needs += [message for _, message in roll.troubles(db)]
     except (GasCityError, OSError) as error:
         yield Finding("store", "error", str(error))
         return

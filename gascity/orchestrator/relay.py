@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 from temporalio.client import Client
 from temporalio.common import WorkflowIDReusePolicy
@@ -102,9 +102,12 @@ class Relay:
     async def _signal(self, run_id: str) -> None:
         with self._store.read() as db:
             run = RUNS.find(db, run_id)
+        workflow_id = names.workflow_id(self._identity, run_id)
         if run is None or run.outcome:
+            # If it was ended or deleted from outside, its workflow is still waiting.
+            with suppress(RPCError):
+                await self._client.get_workflow_handle(workflow_id).signal(RunWorkflow.look)
             return
-        workflow_id = names.workflow_id(self._identity, run.id)
 
         async def start(policy: WorkflowIDReusePolicy) -> None:
             await self._client.start_workflow(
@@ -112,7 +115,7 @@ class Relay:
                 run.id,
                 id=workflow_id,
                 task_queue=names.run_queue(self._identity),
-                static_summary=run.formula or run.id,
+                static_summary=run.summary or f"bead {run.id}",
                 id_reuse_policy=policy,
                 start_signal="restarted" if run.id in self._inherited else "look",
             )

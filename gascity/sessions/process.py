@@ -19,7 +19,7 @@ _OPENING = 'exec 9<>"$0/alive"; trap : INT; '
 _REPLACING = 'echo $$ 1<>"$0/pid" && exec "$@"'
 _SIGNALS = range(129, 160)
 
-_children: list[subprocess.Popen[bytes]] = []
+_children: set[subprocess.Popen[bytes]] = set()
 
 
 class Process:
@@ -74,7 +74,7 @@ class Process:
                 pass_fds=[self._reserved],
                 start_new_session=True,
             )
-        _children.append(child)
+        _children.add(child)
         self.let_go()
 
     def delegated(
@@ -129,8 +129,7 @@ class Process:
 
 def reap() -> None:
     """Collect those of this process's own children that have ended."""
-    for child in [child for child in _children if child.poll() is not None]:
-        _children.remove(child)
+    _children.difference_update([child for child in tuple(_children) if child.poll() is not None])
 
 
 def tail(path: Path, size: int) -> str:

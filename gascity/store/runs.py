@@ -31,6 +31,8 @@ class Run:
     rig: str
     formula: str = ""
     """Empty for the run of a single bead, which is both its root and its step."""
+    summary: str = ""
+    """Its formula and title with no variable filled in, which Temporal may show."""
     target: str = ""
     """The pool that it was slung to; empty while it is only cooked."""
     parent: str = ""

@@ -40,6 +40,8 @@ def for_step(db: Db, layout: Layout, step: StepRow) -> str:
     parts = [f"# Your step: {bead.title}", f"Bead: {bead.id}", bead.description.strip()]
     if bead.notes:
         parts += ["## Notes", bead.notes.strip()]
+    if attached := beads.find(db, bead.text(keys.ATTACHED_MOLECULE)):
+        parts += [f"## Follow molecule {attached.id}", attached.description.strip()]
     parts += _subject(db, step)
     if results := _results(db, step):
         parts += ["## Results of the steps that it needs", *results]

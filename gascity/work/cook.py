@@ -21,6 +21,7 @@ from gascity.store.runs import Run, Snapshot
 from gascity.work import checklist, demand, materialize
 
 V1_GROUP = "main"
+LONGEST_SUMMARY = 90
 VAPOR = "vapor"
 
 _wisps = ContextVar("wisps", default=False)
@@ -38,6 +39,7 @@ class Dish:
     """Its input convoy."""
     uses: frozenset[str] = frozenset()
     """The variables that it declares or mentions."""
+    summary: str = ""
 
     def titled(self, title: str) -> "Dish":
         root = replace(self.recipe.root, title=title.strip() or self.recipe.root.title)
@@ -120,13 +122,21 @@ def dish_from(
             f"bead, and {convoy} is not; sling its members one by one"
         )
     values = resolve_variables(recipe, given, injected)
-    return Dish(bind(recipe, values), values, snapshot(library, recipe), tolerant, convoy, uses)
+    formulas, bound = snapshot(library, recipe), bind(recipe, values)
+    return Dish(bound, values, formulas, tolerant, convoy, uses, _summary(recipe))
+
+
+def _summary(recipe: Recipe) -> str:
+    titled = recipe.root.title != recipe.name
+    title = recipe.root.title if titled else recipe.description.strip().partition("\n")[0]
+    return f"{recipe.name}: {title}"[:LONGEST_SUMMARY] if title else recipe.name
 
 
 def cook(db: Db, dish: Dish, run: Run) -> Cooked:
     """Store `dish` as `run`, which says where and how it is to be worked."""
     recipe = dish.recipe
     run.formula, run.graph, run.tolerant = recipe.name, recipe.graph, dish.tolerant
+    run.summary = dish.summary
     root = _root_bead(dish, run.id, run.rig)
     if run.target:
         root.metadata[keys.ROUTED_TO] = run.target

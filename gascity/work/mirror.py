@@ -86,7 +86,7 @@ def exchange(layout: Layout, store: Store, look: Look) -> Page:
                 run = RUNS.find(db, look.run)
                 if run is None or epoch not in (None, run.epoch):
                     return Page(stale=True)
-                _record(db, run, look)
+                record(db, run, look)
                 epoch = run.epoch
         except UnfoundedError as error:
             log.warning("refused a decision: %s", error)
@@ -125,7 +125,7 @@ def _page(db: Db, run_id: str, epoch: int | None, revision: int) -> Page:
     )
 
 
-def _record(db: Db, run: Run, look: Look) -> None:
+def record(db: Db, run: Run, look: Look) -> None:
     if look.cancel and not run.halt:
         halt.halt_run(db, run)
     if look.decisions:

@@ -101,7 +101,7 @@ def _standing(db: Db, step: StepRow) -> str:
 
 def _unwanted(db: Db, bead: Bead) -> str:
     """Why no pool is asked to work an open bead."""
-    if bead.type in beads.NOT_WORK:
+    if not demand.is_work(bead):
         return f"is a {bead.type}, which no agent works"
     if blockers := dependencies.blockers(db, bead.id, planned=False):
         return f"is blocked by {', '.join(blockers[:MOST])}: `gc why {blockers[0]}`"

@@ -3,6 +3,7 @@ import re
 import sys
 import time
 from collections import Counter, deque
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer

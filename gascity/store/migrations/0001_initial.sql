@@ -68,6 +68,7 @@ CREATE TABLE runs (
     id TEXT PRIMARY KEY REFERENCES beads (id) ON DELETE CASCADE,
     rig TEXT NOT NULL,
     formula TEXT NOT NULL,
+    summary TEXT NOT NULL,
     target TEXT NOT NULL,
     parent TEXT NOT NULL,
     graph BOOLEAN NOT NULL,

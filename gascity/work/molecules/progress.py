@@ -41,7 +41,7 @@ def catch_up(db: Db, run_id: str) -> None:
             return
         # These are the orchestrator's decisions, so what a session may not close does not apply.
         session, db.session = db.session, ""
-        mirror._record(db, run, mirror.Look(run.id, decisions=decisions))
+        mirror.record(db, run, mirror.Look(run.id, decisions=decisions))
         db.session = session
         runs.stir(db, run.id)
 
