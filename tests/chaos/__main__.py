@@ -21,6 +21,8 @@ SHORT_SEEDS = (0, 4, 8, 1)
 FAULTS_PER_SHORT_CITY = 13
 KINDS = ("orchestrator", "server", "agent", "command", "everything", "suspend", "database", "disk")
 TARGET = 5
+SWAMPED = 3
+"""A load average, per core."""
 
 # The mount namespace hides the small disk. The pid namespace keeps every signal inside the city,
 # and ends all of its processes with it; the shell is its init, and reaps orphans.
@@ -59,6 +61,20 @@ def run_city(seed, quota, temporal):
     return result
 
 
+def run_cities(quotas, jobs, temporal):
+    """Several at once, to overlap their waiting; but one at a time on a machine that is swamped."""
+    waiting, cities = list(quotas.items()), []
+    # On SIGTERM the cities under way finish, and are summed up.
+    signal.signal(signal.SIGTERM, lambda *_: waiting.clear())
+    with ThreadPoolExecutor(jobs) as pool:
+        while waiting:
+            room = jobs if os.getloadavg()[0] < SWAMPED * os.cpu_count() else 1
+            if sum(not city.done() for city in cities) < room:
+                cities.append(pool.submit(run_city, *waiting.pop(0), temporal))
+            time.sleep(0.2)
+    return [city.result() for city in cities]
+
+
 def summarize(results, seconds):
     faults = sum((Counter(result["faults"]) for result in results), Counter())
     print(f"{faults.total()} faults: " + ", ".join(f"{kind} {faults[kind]}" for kind in KINDS))
@@ -84,7 +100,7 @@ def main():
     which.add_argument("--short", action="store_true", help="a fixed set with every kind of fault")
     which.add_argument("--seeds", type=int, nargs="+", help=f"{FAULTS_PER_CITY} faults for each")
     which.add_argument("--faults", type=int, help="this many, over seeds 0, 1, 2, ...")
-    parser.add_argument("--jobs", type=int, default=4, help="cities at a time (default: 4)")
+    parser.add_argument("--jobs", type=int, default=4, help="most cities at a time (default: 4)")
     options = parser.parse_args()
     if options.short:
         quotas = dict.fromkeys(SHORT_SEEDS, FAULTS_PER_SHORT_CITY)
@@ -95,11 +111,7 @@ def main():
         quotas = {seed: min(count, FAULTS_PER_CITY) for seed, count in enumerate(left)}
 
     temporal, began = temporal_binary(), time.monotonic()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        cities = [pool.submit(run_city, seed, quota, temporal) for seed, quota in quotas.items()]
-        # On SIGTERM the cities under way finish, and are summed up.
-        signal.signal(signal.SIGTERM, lambda *_: [city.cancel() for city in cities])
-    results = [city.result() for city in cities if not city.cancelled()]
+    results = run_cities(quotas, options.jobs, temporal)
     faults = summarize(results, time.monotonic() - began)
     failed = sum(bool(result["violation"]) for result in results)
     passed = len(results) - failed

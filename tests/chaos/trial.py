@@ -20,15 +20,8 @@ from tests.chaos.faults import Faults
 from tests.chaos.site import Site, ViolationError
 
 DISK = "96m"
-FAULTS_PER_ROUND = 17
-WEIGHTS = {
-    "agent": 32,
-    "command": 32,
-    "orchestrator": 14,
-    "disk": 8,
-    "server": 7,
-    "database": 4,
-}
+FAULTS_PER_ROUND = 25
+WEIGHTS = {"agent": 40, "command": 36, "orchestrator": 10, "disk": 7, "server": 4, "database": 3}
 SUSPENDED = ("everything", "orchestrator", "server", "agents")
 
 
@@ -61,7 +54,7 @@ class Trial:
         """The first round has every kind. None has two of `everything`: see `Faults.agent`."""
         plan = random.Random(f"faults {self.seed} {self.recoveries}")
         first = not self.recoveries
-        deck = [*(WEIGHTS if first else ()), *(["everything"] * (first or plan.random() < 0.6))]
+        deck = [*(WEIGHTS if first else ()), *(["everything"] * (first or plan.random() < 0.8))]
         suspension = ["suspend"] if first and suspended_by(self.seed) else []
         deck += plan.choices(
             [*WEIGHTS], [*WEIGHTS.values()], k=max(0, size - len(deck + suspension))
@@ -97,7 +90,7 @@ class Trial:
         if fault == "suspend":
             self.faults.free_disk()
             site.ask("gc", "start")
-        elif not site.orchestrator() and chance.random() < 0.8:
+        elif not site.orchestrator() and chance.random() < 0.6:
             starting = self._in_background(lambda: site.ask("gc", "start"), "gc start")
             starting.join(chance.choice([chance.uniform(0.2, 2), 20, 20]))
         self._await_a_moment(fault)

@@ -23,7 +23,7 @@ class Expected:
 EXPECTED = {
     "diamond": Expected("pass", "a.1 | b.1 c.1 command | d.1"),
     "broken": Expected("fail", "a.1 | bad.1"),
-    "lingering": Expected("pass", "slow.1 slow.1 slow.1 | after.1"),
+    "lingering": Expected("pass", "slow.1 slow.1 slow.1 slow.1 slow.1 | after.1"),
     "fan-out": Expected("pass", "survey.1 | x.1 y.1 z.1 | after.1"),
     "checked": Expected("pass", "fix.1 | check.1 | fix.2 | check.2 | after.1"),
     "never-right": Expected("fail", "fix.1 | check.1 | fix.2 | check.2"),
@@ -54,7 +54,7 @@ def furnish(site):
         "rigs": [{"name": RIG, "prefix": "re", "path": str(repository(site.disk / RIG))}],
     }
     site.write("city.toml", tomli_w.dumps(config))
-    site.write("agents/worker/agent.toml", 'scope = "city"\nmax_active_sessions = 10\n')
+    site.write("agents/worker/agent.toml", 'scope = "city"\nmax_active_sessions = 14\n')
 
     def checked(verdict):
         script = site.script(f"exec {run} check check-{verdict}")
@@ -74,8 +74,8 @@ def furnish(site):
         ],
         "broken": [act("a", "pass"), act("bad", "fail", "a"), act("after", "pass", "bad")],
         "lingering": [
-            *(act(n, "linger", label="slow") for n in "abc"),
-            act("after", "pass", *"abc"),
+            *(act(n, "linger", label="slow") for n in "abcde"),
+            act("after", "pass", *"abcde"),
         ],
         "fan-out": [act("survey", "survey", on_complete=each), act("after", "pass", "survey")],
         "checked": checked("second"),
