@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal
 
-.PHONY: install demo test test-agents test-browser test-corpus lint bench lock
+.PHONY: install demo test test-agents test-browser test-corpus test-cluster chaos lint bench docs lock
 
 install: .venv/installed
 
@@ -28,6 +28,12 @@ test-browser: install
 test-corpus: install
 	GC_CORPUS=$(abspath $(CORPUS)) $(PYTEST) tests/corpus
 
+test-cluster: install
+	tests/cluster/run
+
+chaos: install
+	$(BIN)/python -m tests.chaos --faults 1000
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -36,6 +42,9 @@ lint: install
 
 bench: install
 	$(BIN)/python -m benchmarks $(ROWS) $(if $(UPSTREAM),--upstream $(UPSTREAM))
+
+docs: install
+	$(BIN)/python -m tools.docs
 
 # Needs uv.
 lock:
