@@ -44,7 +44,7 @@ class Steps:
         try:
             while True:
                 watch.changed.clear()
-                watch.standing = await self._advance(step_id, pool)
+                watch.standing = await self.advance(step_id, pool)
                 if watch.standing is Standing.OVER:
                     with self._store.read() as db:
                         return result_of(db, step_id)
@@ -73,7 +73,7 @@ class Steps:
         with suppress(Exception):
             await asyncio.gather(*self._launches)
 
-    async def _advance(self, step_id: str, pool: str) -> Standing:
+    async def advance(self, step_id: str, pool: str) -> Standing:
         with self._store.read() as db:
             now = standing(db, step_id, pool)
         if now is not Standing.QUEUED or self._closed:

@@ -30,6 +30,7 @@ def _secret(variable: str) -> Text:
 
 
 _SCHEMA = NameRule("schema", "(?!pg_)[a-z_][a-z0-9_]{0,62}", "small letters, digits and _")
+_ADDRESS = NameRule("address", r"[^\s/@]+:\d{1,5}", "HOST:PORT")
 _TLS_FILES = ("tls_ca", "tls_cert", "tls_key")
 
 SHAPES = {
@@ -42,9 +43,9 @@ SHAPES = {
         required="url",
     ),
     "temporal": Table(
-        dict.fromkeys(("address", "namespace", "profile", "ui_url", "tls_server_name"), STRING)
+        dict.fromkeys(("namespace", "profile", "ui_url", "tls_server_name"), STRING)
         | dict.fromkeys(_TLS_FILES, STRING)
-        | {"tls": FLAG, "api_key": _secret("TEMPORAL_API_KEY")},
+        | {"address": Text(_ADDRESS.fault), "tls": FLAG, "api_key": _secret("TEMPORAL_API_KEY")},
         required="address",
     ),
     "workers": Table({"pools": STRINGS, "lease": DURATION}),

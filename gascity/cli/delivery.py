@@ -16,6 +16,8 @@ def look(run: Run) -> Delivery | None:
 def lines(run: Run, found: Delivery | None) -> list[str]:
     if found is None:
         return []
+    if found.host:
+        return [f"Branch {found.branch} is on host {found.host}: `gc run show {run.id}` there"]
     onto = f" on {found.origin}" if found.origin else ""
     if not run.outcome:
         return [f"It works on branch {found.branch}", *(f"  in {k.path}" for k in found.kept)]
@@ -49,6 +51,7 @@ def as_json(found: Delivery | None) -> dict[str, Any]:
         "branch": found.branch,
         "base_branch": found.origin,
         "landed": found.landed,
+        "host": found.host or None,
         "unlanded_commits": found.commits,
         "uncommitted": found.uncommitted,
         "worktrees": [{"path": str(kept.path), "reason": kept.why} for kept in found.kept],

@@ -1,4 +1,4 @@
-"""The orchestrator's process."""
+"""The process of the orchestrator or, if pools follow the city's directory, of a worker."""
 
 import logging
 import os
@@ -13,28 +13,34 @@ from gascity.store.shared import SharedStore
 from gascity.work.access import open_store
 
 
-def main(layout: Layout) -> None:
+def main(layout: Layout, pools: list[str]) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     layout.prepare()
-    seat = control.Seat(layout)
+    seat = control.Seat(layout, for_worker=bool(pools))
     if not seat.take():
-        raise GasCityError("the city is running already")
+        raise GasCityError(f"an orchestrator or a worker is running already in {layout.root}")
     if isinstance(store := open_store(layout), SharedStore):
+        from gascity.city.load import load_city
+        from gascity.orchestrator.lease import Lease
+
         credentials.withhold(credentials.STORE)
-        store.serve()
-    control.server_of(layout).launch()
+        Lease(layout, store, pools, load_city(layout).lease).hold()
+    server = control.server_of(layout)
+    if server.cluster:
+        credentials.withhold(credentials.TEMPORAL)
+    server.launch()
 
     # Imported while the server comes up.
     import asyncio
 
     from gascity.orchestrator.service import serve
 
-    asyncio.run(serve(layout, seat))
+    asyncio.run(serve(layout, seat, pools))
 
 
 if __name__ == "__main__":
     try:
-        main(Layout(Path(sys.argv[1])))
+        main(Layout(Path(sys.argv[1])), sys.argv[2:])
     except (GasCityError, OSError) as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(1)

@@ -18,8 +18,9 @@ log = logging.getLogger(__name__)
 
 
 class Configuration:
-    def __init__(self, layout: Layout, store: Store) -> None:
-        self._layout, self._store = layout, store
+    def __init__(self, layout: Layout, store: Store, *, publishes: bool = True) -> None:
+        """A worker's copy of the files says how it launches, and changes nothing for the city."""
+        self._layout, self._store, self._publishes = layout, store, publishes
         self._lock = threading.Lock()
         self._city = load_city(layout)
         self._seen: dict[Path, tuple[int, ...]] = {}
@@ -47,14 +48,19 @@ class Configuration:
 
     def _reload(self) -> None:
         try:
-            self._city, problem = load_city(self._layout), ""
+            city, problem = load_city(self._layout), ""
+            if city.services != self._city.services:
+                raise GasCityError(
+                    f"{self._layout.config}: a change to [store] or [temporal] needs a restart"
+                )
+            self._city = city
         except GasCityError as error:
             problem = str(error)
         with self._store.write() as db:
-            if not problem:
+            if not problem and self._publishes:
                 publish(db, self._city)
                 settings.put(db, CITY_NAME, self._city.name)
-            elif problem != self._broken:
+            elif problem not in ("", self._broken):
                 log.warning("keeping the last good configuration: %s", problem)
                 events.emit(db, "city.config_broken", message=problem)
         self._broken = problem

@@ -6,20 +6,25 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
 from gascity.city import services
 from gascity.city.layout import Layout
-from gascity.errors import GasCityError
+from gascity.errors import GasCityError, did_you_mean
 from gascity.orchestrator.server import Server
 from gascity.sessions import environment
 from gascity.sessions.process import tail
-from gascity.store import settings
+from gascity.store import hosts, settings
+from gascity.store.shared import SharedStore
 from gascity.work.access import open_store
 
-STARTING, READY = "starting", "ready"
+if TYPE_CHECKING:
+    from gascity.city.model import City
+
+STARTING, READY, WORKER = "starting", "ready", "worker"
 STEP_ASIDE = signal.SIGUSR1
 """Asks an orchestrator to exit and leave its sessions and its server to the next."""
 
@@ -43,14 +48,26 @@ def log_path(layout: Layout) -> Path:
     return layout.runtime / "orchestrator.log"
 
 
-def command(layout: Layout) -> list[str]:
-    return [sys.executable, "-P", "-m", "gascity.orchestrator", str(layout.root)]
+def command(layout: Layout, pools: Sequence[str] = ()) -> list[str]:
+    return [sys.executable, "-P", "-m", "gascity.orchestrator", str(layout.root), *pools]
+
+
+def become_worker(city: "City", pools: Sequence[str]) -> NoReturn:
+    for pool in pools:
+        if pool not in city.worker_pools:
+            raise GasCityError(
+                f'"{pool}" is not among the [workers] pools of {city.layout.config}'
+                + did_you_mean(pool, city.worker_pools)
+            )
+    argv = command(city.layout, list(dict.fromkeys(pools)))
+    os.execve(argv[0], argv, environment.inherited())
 
 
 class Seat:
-    """The lock that makes a process the city's orchestrator. The file says who has it."""
+    """The lock that makes a process the orchestrator, or a worker. The file says who has it."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, *, for_worker: bool = False) -> None:
+        self._for_worker = for_worker
         self._path = layout.runtime / "orchestrator.lock"
         self._fd = -1
 
@@ -65,7 +82,12 @@ class Seat:
         return False
 
     def announce(self, state: str) -> None:
+        state = WORKER if self._for_worker else state
         os.pwrite(self._fd, f"{os.getpid()} {state}".ljust(31).encode() + b"\n", 0)
+
+    def is_gone(self) -> bool:
+        """For its holder: whether the file has been deleted, so that no `gc stop` can find it."""
+        return os.fstat(self._fd).st_nlink == 0
 
     def holder(self) -> tuple[int, str] | None:
         """The orchestrator's pid and state, if there is one."""
@@ -77,13 +99,37 @@ class Seat:
                 return (int(said[0]), said[1]) if said else (0, STARTING)
         return None
 
+    def orchestrator(self) -> tuple[int, str] | None:
+        """The holder, unless that is a worker."""
+        holder = self.holder()
+        return None if holder and holder[1] == WORKER else holder
+
 
 def running(layout: Layout) -> bool:
-    return Seat(layout).holder() is not None
+    return bool(Seat(layout).orchestrator() or running_elsewhere(layout))
+
+
+def running_elsewhere(layout: Layout) -> str:
+    """The name of the other host that the city's orchestrator is on, if it is."""
+    if not isinstance(store := open_store(layout), SharedStore):
+        return ""
+    with store.read() as db:
+        host = hosts.orchestrator(db)
+    return host.name if host and host.name != db.host else ""
+
+
+def _require_no_worker(layout: Layout) -> None:
+    if (holder := Seat(layout).holder()) and holder[1] == WORKER:
+        raise GasCityError(
+            f"a worker (pid {holder[0]}) runs in {layout.root}; do this on the orchestrator's host"
+        )
 
 
 def start(layout: Layout) -> bool:
     """Return once the city is ready; False if it was running already."""
+    if running_elsewhere(layout):
+        return False
+    _require_no_worker(layout)
     with _one_at_a_time(layout):
         child, was_running = None, running(layout)
         deadline = time.monotonic() + 300
@@ -118,17 +164,23 @@ def stop(layout: Layout) -> bool:
     from gascity.orchestrator.shutdown import wind_down
 
     with _one_at_a_time(layout):
-        return _dismiss(layout) | wind_down(layout)
+        stopped = _dismiss(layout) | wind_down(layout)
+    if not stopped and (host := running_elsewhere(layout)):
+        raise GasCityError(f"the city runs on host {host}; stop it there")
+    return stopped
 
 
 def restart(layout: Layout) -> None:
+    _require_no_worker(layout)
+    if host := running_elsewhere(layout):
+        raise GasCityError(f"the city runs on host {host}; restart it there")
     with _one_at_a_time(layout):
         _dismiss(layout)
     start(layout)
 
 
 def _dismiss(layout: Layout) -> bool:
-    was_running = running(layout)
+    was_running = Seat(layout).holder() is not None
     deadline = time.monotonic() + 10
     while holder := Seat(layout).holder():
         if holder[0]:

@@ -104,7 +104,7 @@ def _temporal(layout: Layout) -> Iterator[Finding]:
         found = shutil.which("temporal")
         how = f"there is a server at {found}" if found else "it fetches a server if it has none"
         yield Finding("temporal", "ok", f"the city is stopped; for `gc start`, {how}")
-    elif not running:
+    elif not running and endpoint and endpoint.pid:
         message = "Temporal is running but the orchestrator is not; run `gc start`"
         yield Finding("temporal", "error", message)
     elif endpoint is None:
@@ -129,5 +129,5 @@ def _store(layout: Layout) -> Iterator[Finding]:
     except (GasCityError, OSError) as error:
         yield Finding("store", "error", str(error))
         return
-    yield Finding("store", "ok", f"the store in {layout.store} can be read")
+    yield Finding("store", "ok", "the store can be read")
     yield from (Finding("attention", "warning", message) for message in needs)

@@ -56,7 +56,7 @@ class Keeper:
     async def patrol(self) -> None:
         """Does what no event announces, and makes good whatever failed the last time."""
         async with asyncio.TaskGroup() as duties:
-            duties.create_task(self._inspect())
+            duties.create_task(self.inspect())
             duties.create_task(self._tend())
 
     async def _tend(self) -> None:
@@ -70,7 +70,8 @@ class Keeper:
                 async with asyncio.timeout(TICK if self._steward.expectant else IDLE_TICK / 2):
                     await self._news.wait()
 
-    async def _inspect(self) -> None:
+    async def inspect(self) -> None:
+        """The part that is about this host's own sessions and worktrees."""
         while True:
             self._untidy.clear()
             self.muster()

@@ -36,7 +36,11 @@ class Relay:
         steps: Steps,
         keeper: Keeper,
         workers: Workers,
+        *,
+        signals: bool = True,
     ) -> None:
+        """A worker's relay sends no `signals`: workflows are the orchestrator's to wake."""
+        self._signals = signals
         self._client, self._store, self._identity = client, store, identity
         self._steps, self._keeper, self._workers = steps, keeper, workers
         # What happened before now needs no replay: every open run is told to look, which also
@@ -51,7 +55,7 @@ class Relay:
 
     def stir(self, run: str) -> None:
         """Have a run's workflow look at the store, starting it if it is missing."""
-        if run not in self._unsent:
+        if self._signals and run not in self._unsent:
             self._unsent.add(run)
             self._queue.put_nowait(run)
 

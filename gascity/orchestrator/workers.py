@@ -11,9 +11,10 @@ from activities import names
 from activities.mirror import Mirror
 from activities.order import Firings
 from activities.step import Steps
-from gascity.store import pools
+from gascity.store import hosts, pools
 from gascity.store.database import Store
 from gascity.store.runs import pools_in_use
+from gascity.work import placement
 from workflows.order import OrderWorkflow
 from workflows.run import RunWorkflow
 
@@ -21,27 +22,27 @@ log = logging.getLogger(__name__)
 
 
 class Workers:
-    def __init__(
-        self, client: Client, store: Store, identity: str, steps: Steps, firings: Firings
-    ) -> None:
-        self._client, self._store, self._steps = client, store, steps
+    def __init__(self, client: Client, store: Store, identity: str, steps: Steps) -> None:
+        self._client, self._store, self._identity, self._steps = client, store, identity, steps
         self._queue = names.run_queue(identity)
         self._caps: dict[str, int] = {}
         self._resized: dict[str, asyncio.Event] = {}
         self._wanted: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self.failed = asyncio.Event()
+
+    def run_workflows(self, firings: Firings) -> None:
         runs = Worker(
-            client,
+            self._client,
             task_queue=self._queue,
             workflows=[RunWorkflow, OrderWorkflow],
-            activities=[Mirror(store, identity, self.serve).look, firings.advance],
+            activities=[Mirror(self._store, self._identity, self.serve).look, firings.advance],
             no_remote_activities=True,  # Only our own workflow's code may write decisions.
             workflow_runner=UnsandboxedWorkflowRunner(),
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
         )
         self._keep(asyncio.create_task(runs.run()))
-        with store.read() as db:
+        with self._store.read() as db:
             in_use = pools_in_use(db)
         self.serve(in_use)
 
@@ -52,9 +53,14 @@ class Workers:
             self.adjust()
 
     def adjust(self) -> None:
-        """Give each pool a worker with as many slots as it may have sessions."""
+        """Give each of this host's pools a worker, with a slot for each session it may have."""
         with self._store.read() as db:
-            caps = {p.name: max(p.cap, 1) for p in pools.every(db) if p.name in self._wanted}
+            host = hosts.here(db)
+            caps = {
+                pool.name: max(pool.cap, 1)
+                for pool in pools.every(db)
+                if pool.name in self._wanted and (not host or placement.serves(db, host, pool.name))
+            }
         for name in caps.keys() - self._caps.keys():
             self._resized[name] = asyncio.Event()
             self._keep(asyncio.create_task(self._staff(name)))

@@ -9,6 +9,7 @@ import signal
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -34,6 +35,13 @@ def end(processes: Iterable[Process], grace: float = GRACE) -> None:
     while members and time.monotonic() < deadline + GRACE:
         members = [*filter(_running, members), *_members(pids, sids)]
         _signal(members, signal.SIGKILL)
+
+
+def marked_under(directory: Path) -> list[Process]:
+    """The trees that are running with their directories in this one, even if that is gone."""
+    found = psutil.process_iter(["environ"])
+    marks = {Path((each.info["environ"] or {}).get(MARK, "")) for each in found}
+    return [Process(mark) for mark in marks if directory in mark.parents]
 
 
 def _members(marks: Iterable[str], sids: set[int]) -> list[psutil.Process]:

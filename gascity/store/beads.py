@@ -104,7 +104,8 @@ def select(db: Db, clauses: str, *values: object) -> list[Bead]:
     for start in range(0, len(found), 500):
         page = {bead.id: bead for bead in found[start : start + 500]}
         among = f"bead IN ({', '.join('?' * len(page))})"
-        for bead, key, value in db.rows(f"SELECT * FROM metadata WHERE {among}", *page):
+        metadata = f"SELECT * FROM metadata WHERE {among} ORDER BY 1, 2"
+        for bead, key, value in db.rows(metadata, *page):
             page[bead].metadata[key] = json.loads(value)
         for bead, label in db.rows(f"SELECT * FROM labels WHERE {among} ORDER BY 1, 2", *page):
             page[bead].labels.append(label)

@@ -138,9 +138,8 @@ def targets(db: Db, bead: str, edge_type: str) -> list[str]:
 
 
 def sources(db: Db, target: str, edge_type: str) -> list[str]:
-    return db.column(
-        "SELECT bead FROM dependencies WHERE target = ? AND type = ?", target, edge_type
-    )
+    sql = "SELECT bead FROM dependencies WHERE target = ? AND type = ? ORDER BY bead"
+    return db.column(sql, target, edge_type)
 
 
 def blockers(db: Db, bead: str, *, planned: bool = True) -> list[str]:

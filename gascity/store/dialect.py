@@ -37,6 +37,8 @@ _PHRASES = (
     ("IN ()", "= ANY('{}')"),
     ("SELECT ?", 'SELECT ?::text COLLATE "C"'),
     (" LIKE ", " ILIKE "),
+    ("closed_at DESC", "closed_at DESC NULLS LAST"),
+    ("ORDER BY closed_at,", "ORDER BY closed_at NULLS FIRST,"),
     ("instr(", "strpos("),
     ("date(at, 'unixepoch', 'localtime')", "to_char(to_timestamp(at), 'YYYY-MM-DD')"),
 )

@@ -38,7 +38,7 @@ def mail_for(db: Db, gate: StepRow, wanted: str) -> str | None:
     """The first message since the gate was made that has `wanted` in its subject."""
     found: str | None = db.value(
         "SELECT id FROM beads WHERE position > (SELECT position FROM beads WHERE id = ?)"
-        " AND type = 'message' AND instr(title, ?) ORDER BY position LIMIT 1",
+        " AND type = 'message' AND instr(title, ?) > 0 ORDER BY position LIMIT 1",
         gate.id,
         wanted,
     )

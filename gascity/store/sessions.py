@@ -60,6 +60,8 @@ class Session:
     pool: str
     mode: Mode
     origin: Origin = Origin.STEP
+    host: str = ""
+    """Where its process is; empty unless the store is shared."""
     provider: str = ""
     base: str = ""
     prices: dict[str, float] = field(default_factory=dict)
@@ -101,8 +103,9 @@ def live(db: Db) -> list[Session]:
 
 
 def live_stops(db: Db) -> dict[str, str]:
-    """Each live session's `stop`."""
-    return dict(db.rows("SELECT id, stop FROM sessions WHERE ended_at IS NULL"))
+    """The `stop` of each live session on this host."""
+    sql = "SELECT id, stop FROM sessions WHERE ended_at IS NULL AND host = ?"
+    return dict(db.rows(sql, db.host))
 
 
 def live_in(db: Db, pool: str) -> list[Session]:
@@ -141,7 +144,7 @@ def called(db: Db, name: str) -> Session | None:
 
 
 def of_run(db: Db, run: str) -> list[Session]:
-    return SESSIONS.select(db, "WHERE run = ?", run)
+    return SESSIONS.select(db, "WHERE run = ? ORDER BY started_at", run)
 
 
 def last_in_lane(db: Db, run: str, lane: str, pool: str) -> Session | None:
@@ -176,7 +179,7 @@ def claims_since(db: Db, session: str, moment: float) -> list[tuple[str, str, fl
 def last_worked(db: Db, session: str) -> float:
     """When it last claimed or finished a step."""
     sql = (
-        "SELECT max(claimed_at, coalesce(ended_at, 0)) FROM claims LEFT JOIN steps ON id = step"
+        "SELECT coalesce(ended_at, claimed_at) FROM claims LEFT JOIN steps ON id = step"
         " WHERE session = ? ORDER BY claims.position DESC LIMIT 1"
     )
     return float(db.value(sql, session) or 0)

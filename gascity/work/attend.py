@@ -18,7 +18,17 @@ from gascity.store import beads, definitions, pools, runs, sessions
 from gascity.store.database import Db, Store, StoreError
 from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
 from gascity.store.sessions import Mode, Origin, Session, Stop
-from gascity.work import checks, claim, demand, edit, enrolment, launchers, reuse, workspace
+from gascity.work import (
+    checks,
+    claim,
+    demand,
+    edit,
+    enrolment,
+    launchers,
+    placement,
+    reuse,
+    workspace,
+)
 from gascity.work.workspace import Workspace
 
 PERMANENT = (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EEXIST, errno.E2BIG, errno.EROFS)
@@ -54,6 +64,8 @@ def attend(city: City, store: Store, step_id: str, pool: str) -> Standing:
             step = claim.more_urgent(db, step) or step
             launched, run = step.id, RUNS.get(db, step.run)
             session, place = _session_for(db, city, run, step)
+            if place.confined:
+                placement.keep_here(db, run)
             process = process_of(city.layout, session.id)
             process.reserve()
             enrolment.record(db, session, run.rig)
@@ -135,7 +147,7 @@ def _predecessor(db: Db, step: StepRow) -> Session | None:
 
 def _resumes(agent: Agent, earlier: Session, session: Session) -> bool:
     afresh = agent.wake_mode == "fresh" and earlier.ending != "finished"
-    alike = (earlier.base, earlier.work_dir) == (session.base, session.work_dir)
+    alike = all(getattr(earlier, f) == getattr(session, f) for f in ("host", "base", "work_dir"))
     return alike and not afresh and earlier.stop is not Stop.RESTART
 
 

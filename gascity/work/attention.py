@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from gascity.store import orders, runs
+from gascity.store import hosts, orders, runs, settings
 from gascity.store.database import Db
+from gascity.store.hosts import Presence
 from gascity.store.orders import State
 from gascity.store.runs import RUNS, STEPS, Parked
 from gascity.work import limits, roll
@@ -51,6 +52,21 @@ def _limits(db: Db) -> Iterator[Concern]:
             yield Concern("limit", step.run, step.reason)
 
 
+def _hosts(db: Db) -> Iterator[Concern]:
+    every = hosts.every(db)
+    for host in every:
+        # The orchestrator's host being stopped is the city being stopped.
+        absent = host.state is Presence.LOST or (host.is_worker and host.state is not Presence.UP)
+        if absent and (stuck := hosts.open_runs_on(db, host.name)):
+            message = f"host {host.name} is {host.state}, with the worktrees of {', '.join(stuck)}"
+            yield Concern("host", host.name, f"{message}; bring it back, or cancel those runs")
+    served = {pool for host in every if host.state is Presence.UP for pool in host.pools}
+    for pool in settings.get(db, hosts.WORKER_POOLS, []):
+        if pool not in served:
+            advice = f"run `gc worker --pool {pool}` on another host"
+            yield Concern("worker", pool, f"no worker serves {pool}; {advice}")
+
+
 def _held_steps(db: Db) -> Iterator[Concern]:
     for step in runs.parked(db, Parked.HELD):
         advice = f"close {step.id}, or offer it again with `gc run resume {step.run}`"
@@ -91,6 +107,7 @@ SOURCES: list[Callable[[Db], Iterator[Concern]]] = [
     _gates,
     _paused_providers,
     _limits,
+    _hosts,
     _held_steps,
     _sessions,
     _failed_runs,

@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from gascity.city import services
 from gascity.city.layout import Layout
 from gascity.errors import GasCityError
 
@@ -14,6 +15,8 @@ def back_up(layout: Layout, destination: Path) -> None:
     """Its files and one moment of its store. What is rebuilt at `gc start` is left out."""
     destination = destination.resolve()
     database = layout.store / "city.db"
+    if services.table(layout, "store"):
+        raise GasCityError("this city's store is in PostgreSQL; back that up with pg_dump")
     if destination.exists():
         raise GasCityError(f"{destination} exists; name a directory that does not")
     if destination.is_relative_to(layout.root):

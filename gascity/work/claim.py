@@ -11,7 +11,7 @@ from gascity.store.database import Db
 from gascity.store.pools import OWN, POOLS
 from gascity.store.runs import RUNS, STEPS, StepRow
 from gascity.store.sessions import SESSIONS, Mode, Origin, Session
-from gascity.work import demand, edit, halt, limits
+from gascity.work import demand, edit, halt, limits, placement
 from gascity.work.limits import Refusal
 
 
@@ -44,7 +44,8 @@ def refusal(db: Db, step: StepRow, puller: Session | None = None) -> Refusal | N
         if members and members[0].origin is Origin.NAMED:
             return Refusal(f"it waits on the hook of {pool.name} until that session is idle")
         return Refusal(f"{pool.name} is at its max_active_sessions of {pool.cap}")
-    return None
+    objection = placement.objection(db, run, pool.name, puller.host if puller else db.host)
+    return Refusal(objection) if objection else None
 
 
 def _owes_its_cost(db: Db, session: Session) -> bool:

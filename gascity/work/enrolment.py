@@ -4,6 +4,7 @@ from gascity.city.model import Agent, City
 from gascity.store import beads, events, pools
 from gascity.store.beads import Bead
 from gascity.store.database import Db
+from gascity.store.excerpts import EXCERPTS, Excerpt
 from gascity.store.sessions import SESSIONS, Mode, Origin, Session, Stop
 from gascity.work import launchers
 
@@ -18,6 +19,7 @@ def draft(db: Db, city: City, agent: Agent, origin: Origin, name: str = "") -> S
         pool=agent.name,
         mode=launchers.mode_of(agent, standing=origin is not Origin.STEP),
         origin=origin,
+        host=db.host,
     )
     if provider := agent.provider:
         session.provider, session.base = provider.name, provider.base
@@ -47,8 +49,10 @@ def _refused_to_start(session: Session) -> bool:
 
 
 def record(db: Db, session: Session, rig: str) -> None:
-    session.started_at = db.now
+    session.started_at, session.host = db.now, db.host
     SESSIONS.insert(db, session)
+    if db.host:
+        EXCERPTS.insert(db, Excerpt(session=session.id, host=db.host))
     if session.pool in pools.OWN:
         events.emit(
             db, f"{session.mode}.started", session.step, run=session.run, session=session.id

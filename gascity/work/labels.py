@@ -14,6 +14,8 @@ _SECRET = re.compile("KEY|TOKEN|SECRET|PASSW", re.IGNORECASE)
 
 def attributes(db: Db, run: Run) -> tuple[str, ...]:
     """Its city, rig, formula and order."""
+    if settings.get(db, settings.UNFILED):
+        return ()
     top = runs.top(db, run).id
     order = db.value("SELECT name FROM firings WHERE run = ? AND run != ''", top)
     return settings.get(db, CITY_NAME, ""), run.rig, run.formula, order or ""

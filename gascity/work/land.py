@@ -15,7 +15,7 @@ from gascity.store import worktrees as records
 from gascity.store.database import Store
 from gascity.store.runs import RUNS, Run
 from gascity.store.worktrees import WORKTREES
-from gascity.work import run_trees
+from gascity.work import placement, run_trees
 from gascity.work.run_trees import RunTree
 
 
@@ -37,6 +37,8 @@ class Delivery:
     uncommitted: list[str] = field(default_factory=list)
     kept: list[Kept] = field(default_factory=list)
     """Its tree, those nested in it and those of the runs under it, as far as they stay."""
+    host: str = ""
+    """Set if it is on another host, in which case no more is known of it."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,11 @@ class Landing:
 def delivery(layout: Layout, store: Store, run: Run) -> Delivery | None:
     with store.read() as db:
         run = RUNS.get(db, records.host_of(db, run.id))
-        record = WORKTREES.find(db, run.id)
+        record, host = WORKTREES.find(db, run.id), placement.elsewhere(db, run)
     if record is None:
         return None
+    if host:
+        return Delivery(record.branch, record.origin, record.landed, host=host)
     place = run_trees.place_of(layout, run.rig, run.id)
     why = "the run is working in it"
     if run.outcome:

@@ -7,7 +7,7 @@ from gascity.store import events, runs, settings, spending
 from gascity.store.database import Db
 from gascity.store.pools import OWN, POOLS, Pool
 from gascity.store.runs import RUNS, Parked, Run
-from gascity.work import demand
+from gascity.work import demand, placement
 
 DAILY_BUDGET = "daily_budget"
 _PAUSES = "paused_providers"
@@ -23,6 +23,8 @@ class Refusal:
 
 def in_force(db: Db, run: Run | None, pool: Pool) -> Refusal | None:
     """`run` is None for what a session does outside any run."""
+    if run and (obstacle := placement.obstacle(db, run, pool.name)):
+        return Refusal(obstacle, lasting=True)
     if pool.name in OWN:
         return None
     if pool.suspended:

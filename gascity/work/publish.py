@@ -1,7 +1,7 @@
 """Copies into the store what routing and claiming need of the configuration."""
 
 from gascity.city.model import Agent, City
-from gascity.store import beads, events, keys, pools, settings
+from gascity.store import beads, events, hosts, keys, pools, settings
 from gascity.store.database import Db
 from gascity.store.pools import Pool
 from gascity.work import demand, limits, workspace
@@ -17,10 +17,12 @@ def publish(db: Db, city: City) -> None:
     wanted += [Pool(name=name, cap=OWN_POOL_SIZE) for name in pools.OWN]
     wanted.sort(key=lambda pool: pool.name)
     stored = pools.every(db)
-    if wanted == stored and settings.get(db, limits.DAILY_BUDGET) == city.daily_budget:
+    values = {limits.DAILY_BUDGET: city.daily_budget, hosts.WORKER_POOLS: sorted(city.worker_pools)}
+    if wanted == stored and all(settings.get(db, name) == values[name] for name in values):
         return
     pools.replace(db, wanted)
-    settings.put(db, limits.DAILY_BUDGET, city.daily_budget)
+    for name, value in values.items():
+        settings.put(db, name, value)
     events.emit(db, CONFIGURED)
     if [pool.name for pool in wanted] != [pool.name for pool in stored]:
         addressed = beads.select(

@@ -43,6 +43,7 @@ class SessionView:
             "template": session.pool,
             "provider": session.provider,
             "mode": session.mode,
+            "host": session.host,
             "state": self.state,
             "closed": self.state == "closed",
             "ending": session.ending,

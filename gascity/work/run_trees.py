@@ -24,6 +24,7 @@ from gascity.store import worktrees as records
 from gascity.store.database import Store
 from gascity.store.runs import RUNS, Run
 from gascity.store.worktrees import WORKTREES, Worktree
+from gascity.work import placement
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ def find(layout: Layout, store: Store, source: Checkout, run: Run) -> RunTree | 
     """None if the run has never had a tree of its own."""
     with store.read() as db:
         record = WORKTREES.find(db, run.id)
+        if host := placement.elsewhere(db, run):
+            raise GasCityError(f"the worktree of run {run.id} is on host {host}; do this there")
     return None if record is None or record.host else opened(layout, source, run.rig, record)
 
 

@@ -77,6 +77,11 @@ def settle(layout: Layout, store: Store, session_id: str) -> None:
             _record(db, Ending(session, process, report, crash))
 
 
+def write_off(db: Db, layout: Layout, session: Session, how: str) -> None:
+    """End and revoke a session whose process is out of reach."""
+    _record(db, Ending(session, process_of(layout, session.id), Report(), how))
+
+
 def _crash(session: Session, process: Process, report: Report) -> str:
     code = process.exit_code()
     if process.pid() is None:
@@ -282,12 +287,13 @@ def carry_out_stops(layout: Layout, store: Store) -> None:
                 settle(layout, store, name)
 
 
-def stop_all(layout: Layout, store: Store) -> None:
+def stop_all(layout: Layout, store: Store, *, on_every_host: bool = True) -> None:
     while True:  # A standing session may have been on its way up.
         with store.write() as db:
-            live = sessions.live(db)
-            for session in live:
-                halt.stop_session(db, session, Stop.CITY)
+            for session in sessions.live(db):
+                if on_every_host or session.host == db.host:
+                    halt.stop_session(db, session, Stop.CITY)
+            live = sessions.live_stops(db)
         if not live:
             return
         carry_out_stops(layout, store)

@@ -10,12 +10,12 @@ from gascity.store import runs, sessions
 from gascity.store.database import Store
 from gascity.store.runs import RUNS
 from gascity.store.sessions import Mode
-from gascity.work import workspace
+from gascity.work import placement, workspace
 
 
 def tidy_runs(layout: Layout, store: Store) -> None:
     with store.read() as db:
-        ended = runs.untidy(db)
+        ended = [run for run in runs.untidy(db) if placement.is_mine_to_tidy(db, run)]
         live = sessions.live(db) if ended else []
     busy = {s.run for s in live if s.confined or s.mode is not Mode.INTERACTIVE}
     ready = [run for run in ended if run.id not in busy]

@@ -31,7 +31,7 @@ class Watchdog:
             self._awake_since = time.time()
         self._last_round = time.time()
         with self._store.read() as db:
-            live = [session for session in sessions.live(db) if not session.stop]
+            live = [s for s in sessions.live(db) if s.host == db.host and not s.stop]
             holders = sessions.holders(db)
             overdue = {
                 s.id: self._overdue(db, s, city.agents.get(s.pool), s.id in holders) for s in live

@@ -17,6 +17,7 @@ from gascity.store.database import Db, Store, StoreError
 from gascity.store.runs import RUNS, Run
 from gascity.store.worktrees import WORKTREES, Worktree
 from gascity.work import run_trees
+from gascity.work.access import open_store
 from gascity.work.land import merge_back
 
 __all__ = ["Workspace", "isolates", "locate", "merge_back", "prepare", "share", "tidy"]
@@ -172,4 +173,4 @@ def _last_work_dir(city: City, run: Run) -> Path | None:
 @cache
 def _aside(layout: Layout) -> Store:
     """A connection of its own, for reading while the caller's transaction is open."""
-    return Store(layout.store)
+    return open_store(layout).another()

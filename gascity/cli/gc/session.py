@@ -18,7 +18,7 @@ from gascity.sessions.terminal import Terminal
 from gascity.sessions.transcript import Reading
 from gascity.store.nudges import Delivery
 from gascity.store.sessions import Drain, Mode, Session, Stop
-from gascity.work import calling, drain, halt, nudging, roll, waiting
+from gascity.work import calling, drain, excerpting, halt, nudging, roll, waiting
 
 app = command_app("Look at sessions, and talk to them.\n\nExample: gc session attach mayor")
 
@@ -176,6 +176,10 @@ def logs(
         return
     if as_json:
         raise GasCityError("--json prints one result, so it cannot be used with --follow")
+    if excerpting.is_elsewhere(place.store(), session):
+        for line in excerpting.lines(place.store(), session, tail or None, follow=True):
+            say(line)
+        return
     process = process_of(place.layout(), session.id)
     reading, most, alive = Reading(session, process, recent=bool(tail)), tail or None, True
     while alive:
@@ -286,6 +290,8 @@ def _session(name: str) -> Session:
 
 
 def _last_lines(session: Session, most: int | None) -> Iterable[str]:
+    if excerpting.is_elsewhere(place.store(), session):
+        return list(excerpting.lines(place.store(), session, most, follow=False))
     terminal, screen = Terminal(place.layout(), session.id), ""
     if session.mode is Mode.INTERACTIVE and not session.ended_at:
         screen = terminal.screen(min(most or 100_000, 100_000))

@@ -28,5 +28,5 @@ def start(
             argv = control.command(layout)
             os.execve(argv[0], argv, environment.inherited())
     say("City started." if control.start(layout) else "The city is running already.")
-    if endpoint := control.server_of(layout).endpoint():
+    if (endpoint := control.server_of(layout).endpoint()) and endpoint.ui_url:
         say(f"Temporal UI: {endpoint.ui_url}")

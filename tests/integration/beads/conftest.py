@@ -17,6 +17,7 @@ from gascity.store.pools import Pool
 from gascity.store.runs import RUNS, STEPS, Run, StepRow
 from gascity.store.sessions import SESSIONS, Mode, Session
 from gascity.work.access import open_store
+from tests.harness import PASSWORD, store_table
 
 CITY = """
 [workspace]
@@ -126,14 +127,15 @@ class Town:
 def town(tmp_path, monkeypatch, capsys):
     root = tmp_path / "city"
     (root / "web").mkdir(parents=True)
-    (root / "city.toml").write_text(CITY)
+    (root / "city.toml").write_text(CITY + store_table())
     (root / "pack.toml").write_text('[pack]\nname = "my-city"\nschema = 2\n')
     for agent, scope in ("mayor", "city"), ("coder", "rig"):
         (root / "agents" / agent).mkdir(parents=True)
         (root / "agents" / agent / "agent.toml").write_text(f'scope = "{scope}"\n')
     for name in [name for name in os.environ if name.startswith(("GC_", "BEADS_", "XDG_"))]:
         monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for name, value in {"HOME": str(tmp_path), **PASSWORD}.items():
+        monkeypatch.setenv(name, value)
     monkeypatch.chdir(root)
     yield Town(root, monkeypatch, capsys)
     place.layout.cache_clear()
