@@ -21,16 +21,16 @@ def in_a_frame(page, text):
     return page.frame_locator(f"iframe[src*='{text}']")
 
 
-def test_a_run_shows_its_formula_its_activities_and_a_table_of_its_steps(town, page):
+def test_a_run_shows_its_formula_and_title_its_activities_and_a_table_of_its_steps(town, page):
     flaky = step("fetch", "[ $GC_ATTEMPT = 2 ] || exit 75; await go", retry={"max_attempts": 2})
-    formula = town.formula(steps(flaky, step("ship", "", "fetch")))
+    formula = town.formula(steps(flaky, step("ship", "", "fetch"), description="Ship the cache"))
     root = town.sling(formula)
     page.goto(control.run_page(town.layout, root))
     for label in ("fetch.attempt.1 · attempt 1 · worker", "fetch.attempt.2 · attempt 2 · worker"):
         expect(page.get_by_text(label).first).to_be_visible()
 
     page.get_by_text("User Metadata").first.click()
-    expect(in_a_frame(page, formula).locator("body")).to_contain_text(formula)
+    expect(in_a_frame(page, formula).locator("body")).to_contain_text(f"{formula}: Ship the cache")
     rows = in_a_frame(page, "Attempt").get_by_role("row")
     expect(rows.filter(has_text="fetch.attempt.1")).to_contain_text("fail")
     expect(rows.filter(has_text="fetch.attempt.2")).to_contain_text("active")
