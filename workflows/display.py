@@ -1,7 +1,7 @@
 """What the Temporal UI shows of a run. It is made of ids and verdicts only."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from temporalio.common import SearchAttributeKey
@@ -11,29 +11,45 @@ from gascity.engine.node import Kind, Node, State
 from gascity.engine.run import Run
 
 ATTRIBUTES = [SearchAttributeKey.for_keyword(name) for name in names.ATTRIBUTES]
-HEADER = "| Step | State | Attempt | Agent | Bead |\n|---|---|---|---|---|\n"
+COLUMNS = ("Step", "State", "Attempt", "Agent", "Bead")
 MOST_ROWS = 50
 UNSHOWN = (Kind.RECORD, Kind.FINALIZE)
 
 
 def activity_summary(node: Node) -> str:
-    attempt = node.rounds if node.kind is Kind.CHECK else node.round or 1
-    return _plain(f"{node.label} · attempt {attempt} · {node.pool}")
+    step = re.sub(r"\.(attempt|iteration)\.\d+$", "", node.label)
+    return _plain(f"{step} · attempt {_attempt(node)} · {node.pool}")
 
 
 def table(run: Run, active: Iterable[str]) -> str:
     """Every step of a small run; of a large one, those under way."""
     if len(run.nodes) <= MOST_ROWS:
-        shown, heading = [node for node in run.nodes.values() if node.kind not in UNSHOWN], ""
+        shown, heading = list(_under(run, "")), ""
     else:
         shown = [run.nodes[step] for step in islice(active, MOST_ROWS)]
         heading = f"{run.unfinished} of {len(run.nodes)} steps to go. Under way:\n\n"
-    rows = (
-        f"| {_plain(node.label)} | {_state(node)} | {node.rounds or node.round or 1} "
-        f"| {_plain(node.pool)} | {_plain(node.id) if '#' not in node.id else ''} |\n"
-        for node in shown
-    )
-    return heading + HEADER + "".join(rows)
+    rows = [COLUMNS, *map(_cells, shown)]
+    # The UI leaves no room between cells.
+    lines = ["| " + "&emsp;| ".join(row) + " |" for row in rows]
+    return heading + "\n".join([lines[0], "|:--" * len(COLUMNS) + "|", *lines[1:]])
+
+
+def _under(run: Run, owner: str) -> Iterator[Node]:
+    """Each control comes after its rounds."""
+    for node in run.nodes.values():
+        if node.owner == owner and node.kind not in UNSHOWN:
+            if node.rounds:
+                yield from _under(run, node.id)
+            yield node
+
+
+def _cells(node: Node) -> tuple[str, ...]:
+    bead = "" if "#" in node.id else node.id
+    return _plain(node.label), _state(node), str(_attempt(node)), _plain(node.pool), _plain(bead)
+
+
+def _attempt(node: Node) -> int:
+    return node.rounds or node.round or 1
 
 
 def _state(node: Node) -> str:

@@ -26,7 +26,7 @@ def test_a_run_shows_its_formula_and_title_its_activities_and_a_table_of_its_ste
     formula = town.formula(steps(flaky, step("ship", "", "fetch"), description="Ship the cache"))
     root = town.sling(formula)
     page.goto(control.run_page(town.layout, root))
-    for label in ("fetch.attempt.1 · attempt 1 · worker", "fetch.attempt.2 · attempt 2 · worker"):
+    for label in ("fetch · attempt 1 · worker", "fetch · attempt 2 · worker"):
         expect(page.get_by_text(label).first).to_be_visible()
 
     page.get_by_text("User Metadata").first.click()
