@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from gascity.city.layout import Layout
 from gascity.sessions.environment import process_of
+from gascity.sessions.process import tail
 from gascity.sessions.transcript import Reading
 from gascity.store import excerpts
 from gascity.store.database import Store
@@ -17,6 +18,7 @@ from gascity.store.shared import SharedStore
 MOST_LINES = 1000
 LONGEST_LINE = 1000
 INTERVAL = 0.5
+LAST_WORDS = 1500
 
 
 class Copyist:
@@ -54,6 +56,16 @@ class Copyist:
 def is_elsewhere(store: Store, session: Session) -> bool:
     with store.read() as db:
         return session.host != db.host
+
+
+def last_words(layout: Layout, store: Store, session_id: str) -> str:
+    """The end of what a session printed, on whichever host."""
+    with store.read() as db:
+        excerpt = EXCERPTS.find(db, session_id)
+    if excerpt and excerpt.host != db.host:
+        return "\n".join(excerpt.lines)[-LAST_WORDS:].strip()
+    process = process_of(layout, session_id)
+    return (tail(process.stderr, LAST_WORDS) or tail(process.stdout, LAST_WORDS)).strip()
 
 
 def lines(store: Store, session: Session, most: int | None, *, follow: bool) -> Iterator[str]:

@@ -13,6 +13,9 @@ NO_COST_IN_A_TERMINAL = (*NO_COST_REPORTED, "claude")
 
 
 def publish(db: Db, city: City) -> None:
+    in_charge = hosts.orchestrator(db) if db.host else None
+    if in_charge and in_charge.name != db.host:
+        return  # Another host's copy of the files may lack rigs, or be behind.
     wanted = [_pool(city, agent) for agent in city.agents.values()]
     wanted += [Pool(name=name, cap=OWN_POOL_SIZE) for name in pools.OWN]
     wanted.sort(key=lambda pool: pool.name)

@@ -8,11 +8,9 @@ from gascity.durations import seconds, spell
 from gascity.engine.node import Halt, Outcome
 from gascity.errors import GasCityError
 from gascity.orchestrator import control
-from gascity.sessions.environment import process_of
-from gascity.sessions.process import tail
 from gascity.store import runs
 from gascity.store.spending import Total
-from gascity.work import halt, limits, overview
+from gascity.work import excerpting, halt, limits, overview
 from gascity.work.land import land as land_run
 
 app = command_app("Look at runs, and steer them.")
@@ -102,8 +100,7 @@ def show(run_id: RunId, as_json: JsonFlag = False) -> None:
         say("\n".join(["", *delivery.lines(run, work)]))
     failed = [step for step in steps if step.state == Outcome.FAIL and step.session]
     if failed and run.outcome is Outcome.FAIL:
-        process = process_of(place.layout(), failed[-1].session)
-        if said := (tail(process.stderr, 1500) or tail(process.stdout, 1500)).strip():
+        if said := excerpting.last_words(place.layout(), place.store(), failed[-1].session):
             say(f"\nThe last output of {failed[-1].label}:\n{said}")
 
 
