@@ -45,11 +45,11 @@ def _selection(
     desc_contains: Annotated[Text, Option(help="In the description.")] = None,
     notes_contains: Annotated[Text, Option(help="In the notes.")] = None,
     created_after: Annotated[Text, Option(help="A date, a time, or an age like 24h.")] = None,
-    created_before: Text = None,
-    updated_after: Text = None,
-    updated_before: Text = None,
-    closed_after: Text = None,
-    closed_before: Text = None,
+    created_before: Annotated[Text, Option(help="Like --created-after.")] = None,
+    updated_after: Annotated[Text, Option(help="Like --created-after.")] = None,
+    updated_before: Annotated[Text, Option(help="Like --created-after.")] = None,
+    closed_after: Annotated[Text, Option(help="Like --created-after.")] = None,
+    closed_before: Annotated[Text, Option(help="Like --created-after.")] = None,
 ) -> Selection:
     chosen = Selection(place.scope().rig)
     if "all" in (statuses := values.listed(status)):

@@ -1,16 +1,26 @@
 """The entry points. A command's module is imported only when that command is run."""
 
+# ruff: noqa: E402
+
+import sys
+
+# Before the imports, since those are most of a short command's life: Ctrl-C prints no traceback.
+sys.excepthook = lambda kind, error, trace: (
+    None if kind is KeyboardInterrupt else sys.__excepthook__(kind, error, trace)
+)
+
 import importlib
 import io
-import sys
+import os
 from pathlib import Path
 from typing import Any
 
 import typer
+from typer._click.exceptions import NoArgsIsHelpError, UsageError
 from typer.core import TyperGroup
 
 from gascity.cli import place, upstream
-from gascity.cli.output import print_failure, say
+from gascity.cli.output import note, print_failure, print_misuse, say
 from gascity.errors import GasCityError, NotFoundError, did_you_mean
 
 
@@ -30,7 +40,11 @@ class Commands(TyperGroup):
         app = importlib.import_module(f"gascity.cli.{self.package}.{module}").app
         command = typer.main.get_command(app)
         command.name = cmd_name
-        _accept_place(command)
+        _conform(command)
+        if ctx and ctx.resilient_parsing:  # A shell is asking what may come next.
+            from gascity.cli.gc.completion import offer_names
+
+            offer_names(cmd_name, command)
         return command
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
@@ -67,12 +81,20 @@ def _try_pack_command(binding: str, args: list[str]) -> list[str]:
     raise typer.Exit
 
 
-def _accept_place(command: Any) -> None:
-    """Give a command, and those under it, `--city` and `--rig`."""
+def _conform(command: Any) -> None:
+    """Give a command, and those under it, `--city`, `--rig` and plain help."""
     taken = {flag for parameter in command.params for flag in parameter.opts}
     command.params += [option for option in place.options() if option.opts[0] not in taken]
+    # Rich would colour the help, and take the `[order]` in a sentence for markup.
+    command.rich_markup_mode = None
+    text = command.help or ""
+    command.short_help = text.partition("\n\n")[0].partition(". ")[0].rstrip(".") + "."
+    command.help = text.replace("\nExample:", "\n\b\nExample:")  # Which keeps it on one line.
+    for parameter in command.params:
+        if parameter.param_type_name == "argument" and not parameter.metavar:
+            parameter.metavar = parameter.name.upper() + "..." * (parameter.nargs != 1)
     for child in getattr(command, "commands", {}).values():
-        _accept_place(child)
+        _conform(child)
 
 
 def group(package: str, summary: str) -> typer.Typer:
@@ -81,35 +103,74 @@ def group(package: str, summary: str) -> typer.Typer:
         cls=type("Commands", (Commands,), {"package": package}),
         add_completion=False,
         no_args_is_help=True,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback(help=summary)(lambda: None)
     return app
 
 
-def _run(name: str, app: typer.Typer) -> None:
+def program(name: str) -> Any:
+    """The parser of `gc`, `bd` or `gt`."""
+    command = typer.main.get_command(group(name, SUMMARIES[name]))
+    _conform(command)
+    return command
+
+
+def _run(name: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    command = typer.main.get_command(app)
-    _accept_place(command)
+    if f"_{name.upper()}_COMPLETE" in os.environ:
+        from typer._completion_classes import completion_init
+
+        completion_init()
+    status = 1
     try:
-        command(prog_name=name)
+        status = _status(name)
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError as error:
+        if status == 0 and not isinstance(error, BrokenPipeError):
+            note(f"{name}: {error}")
+        # Python flushes once more on its way out, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    sys.exit(status)
+
+
+def _status(name: str) -> int:
+    try:
+        status = program(name)(prog_name=name, standalone_mode=False)
+    except NoArgsIsHelpError as error:
+        say(error.format_message())
+        return error.exit_code
+    except UsageError as error:
+        print_misuse(name, error.ctx.command_path if error.ctx else name, error.format_message())
+        return error.exit_code
+    except typer.Abort:
+        return 1
     except (GasCityError, OSError) as error:
         print_failure(name, error)
-        sys.exit(1)
+        return 1
+    return status if isinstance(status, int) else 0
 
 
-BD_SUMMARY = "Read and write beads."
-GT_SUMMARY = "Gas Town's commands for agents: hooks, patrols and handing work in."
+GC_SUMMARY = """Run formulas on fleets of coding agents.
+
+Example: gc sling web/claude "Fix the login test" --budget 5 --wait"""
+BD_SUMMARY = "Read and write beads.\n\nExample: bd ready --json"
+GT_SUMMARY = """Gas Town's commands for agents: hooks, patrols and handing work in.
+
+Example: gt prime"""
+SUMMARIES = {"gc": GC_SUMMARY, "bd": BD_SUMMARY, "gt": GT_SUMMARY}
 
 
 def gc() -> None:
-    _run("gc", group("gc", "Run formulas on fleets of coding agents."))
+    _run("gc")
 
 
 def bd() -> None:
-    _run("bd", group("bd", BD_SUMMARY))
+    _run("bd")
 
 
 def gt() -> None:
-    _run("gt", group("gt", GT_SUMMARY))
+    _run("gt")

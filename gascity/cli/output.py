@@ -59,6 +59,18 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def print_failure(program: str, error: GasCityError | OSError) -> None:
     note(f"{program}: {error}")
+    code = error.code if isinstance(error, GasCityError) else "io_error"
+    _print_error(program, code, str(error), 1)
+
+
+def print_misuse(program: str, command: str, message: str) -> None:
+    """Say in one line what is wrong with a command's flags or arguments."""
+    message = " ".join(message.split())
+    stop = "" if message.endswith((".", "?")) else "."
+    note(f"{program}: {message}{stop} See `{command} --help`.")
+    _print_error(program, "usage", message, 2)
+
+
+def _print_error(program: str, code: str, message: str, status: int) -> None:
     if program == "gc" and "--json" in sys.argv and "bd" not in sys.argv[1:4]:
-        code = error.code if isinstance(error, GasCityError) else "io_error"
-        print_result(ok=False, error={"code": code, "message": str(error), "exit_code": 1})
+        print_result(ok=False, error={"code": code, "message": message, "exit_code": status})

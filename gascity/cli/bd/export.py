@@ -20,6 +20,7 @@ def export(
         Path | None, Option("--output", "-o", help="Write this file, not standard output.")
     ] = None,
     everywhere: Annotated[bool, Option("--all", help="The beads of every rig.")] = False,
+    _: Annotated[bool, Option("--json", help="An export is always JSON Lines.")] = False,
 ) -> None:
     """Write this rig's beads as JSON Lines, without wisps, sessions and mail.
 

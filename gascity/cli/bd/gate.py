@@ -9,7 +9,7 @@ from gascity.store import definitions
 from gascity.store.database import Db
 from gascity.work.gates import decisions
 
-app = command_app("Gates, as the beads tool has them. See also `gc gate`.")
+app = command_app("Gates, as the beads tool has them. See also `gc gate`.\n\nExample: bd gate list")
 app.command("resolve")(approve)
 app.command("close")(approve)
 

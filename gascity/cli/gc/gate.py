@@ -7,7 +7,9 @@ from gascity.cli.output import JsonFlag, command_app, print_result, print_table,
 from gascity.durations import spell
 from gascity.work.gates import decisions
 
-app = command_app("See what runs are waiting for, and approve or reject it.")
+app = command_app(
+    "See what runs are waiting for, and approve or reject it.\n\nExample: gc gate list"
+)
 
 GateId = Annotated[str, typer.Argument(metavar="ID", help="The gate's bead.")]
 Reason = Annotated[str, typer.Option("--reason", "-r", "--message", "-m", help="Why.")]

@@ -112,6 +112,7 @@ def check(
     inject: Annotated[
         bool, Option("--inject", help="Print the mail for a prompt, and always exit 0.")
     ] = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Exit 0 if there is unread mail, and 1 if there is none.
 
@@ -121,12 +122,14 @@ def check(
         names = _mailboxes(db, name)
         unread = messages.count(db, names)
         text = mail.for_prompt(db, names) if inject else ""
-    if text:
+    if as_json:
+        print_result(recipient=names[0], unread=unread, **({"text": text} if inject else {}))
+    elif text:
         enclosed = re.sub(r"(?i)<(?=\s*/?\s*system-reminder)", "&lt;", text)
         say(f"<system-reminder>\n{enclosed}\n</system-reminder>")
     elif unread:
         say(f"{unread} unread message(s) for {names[0]}")
-    elif not inject:
+    if not (unread or inject):
         raise typer.Exit(1)
 
 

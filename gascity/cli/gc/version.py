@@ -1,14 +1,18 @@
 from importlib.metadata import version as installed
 
-from gascity.cli.output import command_app, say
+from gascity.cli.output import JsonFlag, command_app, print_result, say
 
 app = command_app()
 
 
 @app.command()
-def version() -> None:
+def version(as_json: JsonFlag = False) -> None:
     """Print the version.
 
     Example: gc version
     """
-    say(installed("gascity"))
+    number = installed("gascity")
+    if as_json:
+        print_result(version=number)
+    else:
+        say(number)
