@@ -1,0 +1,1 @@
+"""Makes the files that are generated from the source. See `tools.docs`."""
