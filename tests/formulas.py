@@ -1,6 +1,10 @@
 """Short ways to write the steps of a formula for the scripted agent."""
 
+import json
+
 import tomli_w
+
+from tests.harness import unique
 
 
 def step(name, script="", *needs, **keys):
@@ -35,3 +39,17 @@ def body(name, *needs, **metadata):
 def output(json_text):
     """A script that leaves `gc.output_json`."""
     return f"bd update $GC_BEAD_ID --set-metadata 'gc.output_json={json_text}'"
+
+
+def expansion(town, *template, **variables):
+    name = unique("bond")
+    source = {"formula": name, "type": "expansion", "vars": variables, "template": template}
+    town.write(f"formulas/{name}.toml", tomli_w.dumps(source))
+    return name
+
+
+def survey(town, items, script, **keys):
+    bond = expansion(town, step("{target}.do", script), value="")
+    on_complete = {"for_each": "output.items", "bond": bond, "vars": {"value": "{item}"}}
+    on_complete |= keys.pop("on_complete", {})
+    return step("survey", output(json.dumps({"items": items})), on_complete=on_complete, **keys)

@@ -73,10 +73,9 @@ def _scatter(node: Node, last: Sequence[Node]) -> Decision | None:
         return _ask(node, last)
     if not node.rounds:
         return Decision(Action.SPAWN, node.id)
-    bad = worst(last)
-    return _finish(
-        node, bad.outcome if bad and not node.soft else Outcome.PASS, bad.id if bad else ""
-    )
+    # A tally counts voters that failed, but not those that never got to vote.
+    bad = worst([step for step in last if not (node.soft and step.outcome is Outcome.FAIL)])
+    return _finish(node, bad.outcome, bad.id) if bad else _finish(node, Outcome.PASS)
 
 
 RULES: dict[Kind, Rule] = {

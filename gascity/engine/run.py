@@ -138,7 +138,7 @@ class Run:
                 return Decision(Action.FINISH, node.id, Outcome.CANCELED, blocks=True)
             return self._skip(node, stopper or "")
         cut_short = any(step.blocks and step.outcome is Outcome.SKIPPED for step in last)
-        if cut_short and not worst(last):
+        if cut_short and (not worst(last) or (node.soft and stopper is not None)):
             return self._skip(node, stopper or "")
         decision = RULES[node.kind](node, last)
         if stopper is None or (decision and decision.action is Action.FINISH):

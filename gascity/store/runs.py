@@ -93,7 +93,7 @@ class Snapshot:
     formulas: dict[str, Any] = field(default_factory=dict)
     """The sources of the formulas that it may fan out to."""
     scripts: dict[str, str] = field(default_factory=dict)
-    """The hash of each check script, by the path that the formula gives."""
+    """The hash and place of each check script, by the path that the formula gives."""
 
 
 NODE_FIELDS = [f.name for f in fields(Node)]

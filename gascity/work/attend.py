@@ -8,6 +8,7 @@ import errno
 from enum import Enum, auto
 
 from gascity.city.model import Agent, City
+from gascity.city.prompts import SessionContext, render_prompt
 from gascity.durations import seconds
 from gascity.engine.dispatch import offered
 from gascity.engine.node import Kind, Result
@@ -29,8 +30,11 @@ from gascity.work import (
     reuse,
     workspace,
 )
+from gascity.work.limits import Refusal
+from gascity.work.pins import AlteredScriptError
 from gascity.work.workspace import Workspace
 
+LOOK_AGAIN = 2.0
 PERMANENT = (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EEXIST, errno.E2BIG, errno.EROFS)
 
 
@@ -54,7 +58,7 @@ def attend(city: City, store: Store, step_id: str, pool: str) -> Standing:
             if (now := standing(db, step_id, pool)) is not Standing.QUEUED:
                 return now
             step = STEPS.get(db, step_id)
-            refusal = claim.refusal(db, step)
+            refusal = claim.refusal(db, step) or _broken_prompt(db, city, pool)
             if refusal and refusal.lasting:
                 demand.park(db, step, Parked.LIMIT, refusal.why, refusal.until)
                 return Standing.OVER
@@ -84,6 +88,17 @@ def attend(city: City, store: Store, step_id: str, pool: str) -> Standing:
     finally:
         if process:
             process.let_go()
+
+
+def _broken_prompt(db: Db, city: City, pool: str) -> Refusal | None:
+    """A slip saved in the middle of the night holds an agent's steps, rather than fail them all."""
+    agent = city.agents.get(pool)
+    try:
+        if agent and agent.prompt and not agent.problem:
+            render_prompt(city, agent, SessionContext())
+    except GasCityError as error:
+        return Refusal(str(error), lasting=True, until=db.now + LOOK_AGAIN)
+    return None
 
 
 def _session_for(db: Db, city: City, run: Run, step: StepRow) -> tuple[Session, Workspace]:
@@ -156,7 +171,7 @@ def _give_up(store: Store, step_id: str, pool: str, error: Exception) -> None:
         if standing(db, step_id, pool) is Standing.OVER:
             return
         step = STEPS.get(db, step_id)
-        if isinstance(error, checks.AlteredScriptError):
+        if isinstance(error, AlteredScriptError):
             checks.record(db, step, "fail", str(error), str(error))
         elif step.kind is Kind.WORK:
             edit.fail(db, beads.get(db, step.id), Result.HARD, str(error))

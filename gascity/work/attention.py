@@ -47,7 +47,7 @@ def _limits(db: Db) -> Iterator[Concern]:
         told.add(daily.why)
         yield Concern("budget", "city", daily.why)
     for step in runs.parked(db, Parked.LIMIT):
-        if step.reason not in told and not step.due:
+        if step.reason not in told:
             told.add(step.reason)
             yield Concern("limit", step.run, step.reason)
 

@@ -1,35 +1,28 @@
 """Check scripts: finding them, trusting them, running them and reading their verdicts."""
 
-import hashlib
 import os
 import shutil
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 from gascity.city.layout import Layout
 from gascity.city.model import City
 from gascity.durations import seconds
-from gascity.engine.node import Kind, Result
+from gascity.engine.node import Result
 from gascity.errors import GasCityError
 from gascity.formula.recipe import Check
 from gascity.sessions import environment
 from gascity.sessions.process import Process, tail
 from gascity.store import beads, definitions, runs, sessions
 from gascity.store.database import Db, Store
-from gascity.store.runs import SNAPSHOTS, STEPS, Run, StepRow
+from gascity.store.runs import STEPS, Run, StepRow
 from gascity.store.sessions import Session, Stop
-from gascity.work import finish
+from gascity.work import finish, pins
 from gascity.work.closing import stated_work_dir
 
 DEFAULT_TIMEOUT = "5m"
 FEEDBACK_BYTES = 4096
-ALTERED = "was altered during the run"
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
-
-
-class AlteredScriptError(GasCityError):
-    """Not a fault of the formula: the next iteration can put the script back."""
 
 
 def check_of(db: Db, step: StepRow) -> Check:
@@ -58,60 +51,31 @@ def work_dir(db: Db, city: City, run: Run, step: StepRow, default: Path) -> Path
     return path
 
 
-def find_script(city: City, run: Run, check: Check, directory: Path) -> Path:
+def find_script(city: City, run: Run, path: str, directory: Path) -> Path:
     rig = city.rigs[run.rig]
     packs = [pack.directory for pack in rig.packs]
     packs += [layer.parent for layer in rig.formula_layers]
     for base in dict.fromkeys((directory, rig.path)):
-        script = base / check.path
+        script = base / path
         if not script.exists():
             continue
         # Packs are trusted wherever they lie, and `.gc/scripts` links into them.
         if not _inside(script.resolve(), base, rig.path, city.layout.root, *packs):
-            raise GasCityError(
-                f"check.path {check.path} leads outside the city, the rig and its packs"
-            )
+            raise GasCityError(f"check.path {path} leads outside the city, the rig and its packs")
         if not script.is_file() or not os.access(script, os.X_OK):
             raise GasCityError(f"check script {script} is not executable; run chmod +x on it")
         return script
-    raise GasCityError(f"check script {check.path} not found in {directory}")
+    raise GasCityError(f"check script {path} not found in {directory}")
 
 
 def pin_scripts(city: City, store: Store, run: Run, directory: Path) -> None:
-    """Fix the hash of each check script that exists, before the run's first session starts."""
-    with store.read() as db:
-        if SNAPSHOTS.get(db, run.id).scripts:
-            return
-        controls = STEPS.select(db, "WHERE run = ? AND kind = ?", run.id, Kind.CHECK)
-        wanted = {check_of(db, control) for control in controls}
-    hashes = {"": ""}  # Says that this has been done, even if no script exists yet.
-    for check in wanted:
-        with suppress(GasCityError):
-            hashes[check.path] = _hash(find_script(city, run, check, directory))
-    _pin(store, run, hashes)
+    pins.pin_all(store, run, lambda path: find_script(city, run, path, directory))
 
 
 def trusted_script(city: City, store: Store, run: Run, check: Check, directory: Path) -> Path:
-    script = find_script(city, run, check, directory)
-    digest = _hash(script)
-    if _pin(store, run, {check.path: digest})[check.path] != digest:
-        raise AlteredScriptError(
-            f"check script {check.path} {ALTERED}, so it was not run; put it back as it was"
-        )
+    script = find_script(city, run, check.path, directory)
+    pins.require_unaltered(store, run, check.path, script)
     return script
-
-
-def _pin(store: Store, run: Run, hashes: dict[str, str]) -> dict[str, str]:
-    with store.write(durable=False) as db:
-        snapshot = SNAPSHOTS.get(db, run.id)
-        if hashes.keys() - snapshot.scripts.keys():
-            SNAPSHOTS.update(db, snapshot, scripts=hashes | snapshot.scripts)
-        return snapshot.scripts
-
-
-def _hash(script: Path) -> str:
-    with script.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _inside(path: Path, *bases: Path) -> bool:

@@ -16,6 +16,9 @@ from gascity.store.sessions import SESSIONS
 WISP = "wisp"
 _DEFERRED = "it is deferred until "
 
+MOST_REPLACEMENTS = 3
+FIRST_BACK_OFF = 0.5
+
 
 def is_wisp(bead: Bead) -> bool:
     """Whether it is a whole formula in one bead."""
@@ -166,6 +169,15 @@ def restart(db: Db, run: Run, steps: list[StepRow]) -> None:
 def park(db: Db, step: StepRow, why: Parked, reason: str, until: float | None = None) -> None:
     """Keep a step from its pool, so that it waits without an activity."""
     runs.report(db, step, parked=why, reason=reason, due=until, pool="")
+
+
+def back_off(db: Db, step: StepRow, why: str) -> bool:
+    """Park a step whose session came to nothing. False once it has had all its replacements."""
+    if step.crashes >= MOST_REPLACEMENTS:
+        return False
+    park(db, step, Parked.BACK_OFF, why, db.now + FIRST_BACK_OFF * 2**step.crashes)
+    STEPS.update(db, step, crashes=step.crashes + 1)
+    return True
 
 
 def unpark(db: Db, step: StepRow) -> None:

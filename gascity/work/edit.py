@@ -21,7 +21,7 @@ from gascity.store import (
 from gascity.store.beads import CLOSED, Bead
 from gascity.store.database import Db
 from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
-from gascity.store.sessions import SESSIONS
+from gascity.store.sessions import SESSIONS, Mode, Stop
 from gascity.work import closing, demand, halt, routing
 
 WORKED_BY_HAND = (Kind.WORK, Kind.GATE)
@@ -61,7 +61,7 @@ def save(db: Db, bead: Bead, *, force: bool = False) -> None:
         result, reason = closing.result_of(db, step, bead)
         runs.report(db, step, result=result, reason=reason, holder="", parked=Parked.NO, due=None)
     elif step and step.holder and _let_go(before, bead):
-        runs.report(db, step, holder="")
+        _take_from_holder(db, step, bead)
     if run and closes:
         if not _is_worked_through(db, run.id):
             halt.halt_run(db, run)
@@ -164,6 +164,22 @@ def _let_go(before: Bead, bead: Bead) -> bool:
     """Whether a change to a held bead takes it from its holder."""
     working = (beads.IN_PROGRESS, beads.HOOKED)
     return bead.assignee != before.assignee or (bead.status not in (*working, before.status))
+
+
+def _take_from_holder(db: Db, step: StepRow, bead: Bead) -> None:
+    holder = SESSIONS.get(db, step.holder)
+    same_pool = demand.wanted_pool(db, bead) == holder.pool
+    if db.session != holder.id:
+        # A terminal is left to its user; it can no longer close the bead without --force.
+        if holder.mode is not Mode.INTERACTIVE:
+            halt.stop_session(db, holder, Stop.CANCELED)
+    elif same_pool and bead.status == beads.IN_PROGRESS:
+        return  # It has only put its agent's name on its own work.
+    runs.report(db, step, holder="")
+    if db.session == holder.id and same_pool:
+        why = f"{holder.name} put it back"
+        if not demand.back_off(db, step, why):
+            demand.park(db, step, Parked.HELD, f"{why}, as did those before it")
 
 
 def _land(db: Db, bead: Bead) -> None:

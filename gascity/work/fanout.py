@@ -12,7 +12,7 @@ from gascity.formula.outputs import MISSING, as_text, field_of
 from gascity.formula.recipe import Fanout, Tally
 from gascity.store import beads, definitions, keys, runs
 from gascity.store.database import Db
-from gascity.store.runs import SNAPSHOTS, Run, StepRow
+from gascity.store.runs import SNAPSHOTS, STEPS, Run, StepRow
 from gascity.work import materialize
 from gascity.work.outputs import output_of
 from gascity.work.probe import Finding, Scene
@@ -29,7 +29,18 @@ def spawn(db: Db, run: Run, step: StepRow) -> None:
         raise GasCityError(f"{fanout.for_each} is {problem} the output of {source.label}")
     frozen = SNAPSHOTS.get(db, run.id)
     steps = fan_out(Snapshot(frozen.formulas), defined, items, frozen.variables)
-    materialize.add_steps(db, run, steps, step.rounds)
+    ids = materialize.add_steps(db, run, steps, step.rounds)
+    if step.soft and fanout.sequential:  # Each voter has its turn, whatever came of the one before.
+        item = {bead: _item_of(step, ref) for ref, bead in ids.items()}
+        for row in (STEPS.get(db, bead) for bead in item):
+            earlier = [need for need in row.needs if item.get(need, item[row.id]) != item[row.id]]
+            own = [need for need in row.needs if need not in earlier]
+            STEPS.update(db, row, needs=own, after=[*row.after, *earlier])
+
+
+def _item_of(fanout: StepRow, ref: str) -> list[str]:
+    stem = re.escape(fanout.ref.removesuffix("-fanout"))
+    return re.findall(rf"^{stem}\.item\.(\d+)", ref)
 
 
 def tally(scene: Scene) -> Finding:
@@ -50,9 +61,8 @@ def tally(scene: Scene) -> Finding:
 def sinks(db: Db, fanout: StepRow) -> list[StepRow]:
     """Each item's last steps, even if the next item of a sequential fan-out needs them."""
     made = runs.round_of(db, fanout.id, fanout.rounds)
-    stem = re.escape(fanout.ref.removesuffix("-fanout"))
     steps = [step for step in made if step.kind is not Kind.RECORD and not step.hidden]
-    item = {step.id: re.findall(rf"^{stem}\.item\.(\d+)", step.ref) for step in steps}
+    item = {step.id: _item_of(fanout, step.ref) for step in steps}
     needed = {need for step in steps for need in step.needs if item.get(need) == item[step.id]}
     return [step for step in steps if step.id not in needed]
 
@@ -60,7 +70,7 @@ def sinks(db: Db, fanout: StepRow) -> list[StepRow]:
 def _vote(db: Db, voter: StepRow, vote_field: str) -> str | None:
     """None for a voter that failed or said nothing: it counts, but for no value."""
     if not vote_field:
-        return voter.outcome
+        return voter.outcome if voter.outcome in (Outcome.PASS, Outcome.FAIL) else None
     value: Any = MISSING
     if voter.outcome is Outcome.PASS:
         value = field_of(output_of(beads.get(db, voter.id)), vote_field)

@@ -1,12 +1,12 @@
 """Sets a run going again."""
 
 from gascity.engine.node import Kind, Outcome, Result
+from gascity.engine.rules import worst
 from gascity.errors import GasCityError
-from gascity.store import beads, events, keys, runs
+from gascity.store import beads, dependencies, events, inputs, keys, runs, sessions
 from gascity.store.database import Db
-from gascity.store.runs import SNAPSHOTS, STEPS, Parked, Run, StepRow
-from gascity.work import demand, materialize
-from gascity.work.checks import ALTERED
+from gascity.store.runs import STEPS, Parked, Run, StepRow
+from gascity.work import demand, materialize, pins
 
 LOOPS = (Kind.CHECK, Kind.RETRY, Kind.UNTIL)
 
@@ -26,17 +26,17 @@ def resume(db: Db, run: Run) -> int:
     if not run.outcome:
         held = [step for step in steps if step.parked is Parked.HELD]
         for step in held:
+            STEPS.update(db, step, crashes=0)
             demand.unpark(db, step)
         return len(held) + sum(resume(db, c) for c in runs.children(db, run.id) if not c.outcome)
 
+    _refuse_rivals(db, run)
     again, afresh, unmade = _unfinished(steps)
     for step in again:
         if not step.hidden:
-            _reopen(db, step.id, step.assigned if step.released_at else None)
+            _reopen(db, step.id, step)
     _reopen(db, run.id, None)
-    if not any(ALTERED in step.reason for step in steps):
-        # The scripts were as pinned when they last ran, so any change since is the user's mending.
-        SNAPSHOTS.update(db, SNAPSHOTS.get(db, run.id), scripts={})
+    pins.accept_mending(db, run)
     demand.restart(db, run, again)
     for control in unmade:
         STEPS.update(db, control, rounds=control.rounds - 1)
@@ -46,6 +46,16 @@ def resume(db: Db, run: Run) -> int:
         materialize.add_round(db, run, control)
     events.emit(db, "run.resumed", run.id, run=run.id)
     return len(again)
+
+
+def _refuse_rivals(db: Db, run: Run) -> None:
+    convoy = "" if run.parent else beads.get(db, run.id).text(keys.INPUT_CONVOY)
+    for bead in [*dependencies.targets(db, convoy, dependencies.TRACKS), run.id]:
+        if rivals := inputs.runs_over(db, bead):
+            raise GasCityError(
+                f"source bead {bead} already has live workflow(s): "
+                f"{', '.join(rival.id for rival in rivals)}; wait for that, or cancel it"
+            )
 
 
 def _unfinished(steps: list[StepRow]) -> tuple[list[StepRow], list[StepRow], list[StepRow]]:
@@ -61,6 +71,8 @@ def _unfinished(steps: list[StepRow]) -> tuple[list[StepRow], list[StepRow], lis
     again, afresh, unmade, levels = [], [], [], [rounds.get(("", 0), [])]
     for level in levels:
         undone = {s.id for s in level if s.blocks or s.outcome in (Outcome.FAIL, Outcome.CANCELED)}
+        counted = {n for s in level if s.kind is Kind.TALLY and s.id in undone for n in s.needs}
+        undone |= {s.id for s in level if s.id in counted and worst(rounds.get((s.id, 1), []))}
         undone |= {s.id for s in level if s.teardown and undone.intersection(s.after)}
         undone |= {s.id for s in level if s.kind is Kind.RECORD and s.needs[0] in undone}
         for step in level:
@@ -83,12 +95,12 @@ def _only_the_script_was_wanting(control: StepRow) -> bool:
     return control.kind is Kind.CHECK and control.result is Result.HARD
 
 
-def _reopen(db: Db, bead_id: str, assignee: str | None) -> None:
+def _reopen(db: Db, bead_id: str, step: StepRow | None) -> None:
     before = beads.get(db, bead_id)
     bead = before.copy()
     bead.status = beads.OPEN
-    if assignee is not None:
-        bead.assignee = assignee
+    if step and bead.assignee in (session.name for session in sessions.of_step(db, step.id)):
+        bead.assignee = step.assigned
     for key in keys.RESULT_KEYS:
         bead.metadata.pop(key, None)
     beads.update(db, before, bead)

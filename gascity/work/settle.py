@@ -33,8 +33,6 @@ from gascity.work import (
 )
 from gascity.work.launchers import PRE_START_FAILED, UNSTARTED
 
-MOST_REPLACEMENTS = 3
-FIRST_BACK_OFF = 0.5
 TEMPORARY_FAILURE = 75  # EX_TEMPFAIL
 UNSTATED_RATE_LIMIT = 300
 BLAMELESS = (Stop.CITY, Stop.CANCELED, Stop.IDLE, Stop.RESTART, Stop.PROVIDER, Stop.DRAINED)
@@ -223,13 +221,10 @@ def pause_provider(db: Db, session: Session, report: Report) -> bool:
 def replace(db: Db, ending: Ending, step: StepRow) -> None:
     """Offer a dead session's step again after a pause, or fail it once too many have died."""
     how = f"its session {ending.session.ending}"
-    if step.crashes < MOST_REPLACEMENTS:
-        until = db.now + FIRST_BACK_OFF * 2**step.crashes
-        STEPS.update(db, step, crashes=step.crashes + 1)
+    if demand.back_off(db, step, f"{how}, and is about to be replaced"):
         claim.release(db, step)
-        demand.park(db, step, Parked.BACK_OFF, f"{how}, and is about to be replaced", until)
         return
-    reason = f"{how}, as did {MOST_REPLACEMENTS} before it"
+    reason = f"{how}, as did {demand.MOST_REPLACEMENTS} before it"
     if step.kind is Kind.WORK:
         edit.fail(db, beads.get(db, step.id), Result.TRANSIENT, reason)
     else:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from gascity.city.model import Agent, City
+from gascity.city.prompts import SessionContext, render_prompt
 from gascity.errors import GasCityError
 from gascity.formula.recipe import Drain
 from gascity.store import beads, convoys, events, inputs, keys, runs
@@ -136,6 +137,7 @@ def find_work(db: Db, city: City, work: str) -> Bead | None:
 
 def _admit(db: Db, city: City, agent: Agent, terms: Terms) -> None:
     launchers.mode_of(agent)
+    render_prompt(city, agent, SessionContext())
     publish(db, city)
     pool = POOLS.get(db, agent.name)
     if terms.budget is not None and pool.unpriced:

@@ -1,25 +1,9 @@
-import json
 import os
 
 import pytest
-import tomli_w
 
-from tests.formulas import body, member, output, step, steps
-from tests.harness import unique, until
-
-
-def expansion(town, *template, **variables):
-    name = unique("bond")
-    source = {"formula": name, "type": "expansion", "vars": variables, "template": template}
-    town.write(f"formulas/{name}.toml", tomli_w.dumps(source))
-    return name
-
-
-def survey(town, items, script, **keys):
-    bond = expansion(town, step("{target}.do", script), value="")
-    on_complete = {"for_each": "output.items", "bond": bond, "vars": {"value": "{item}"}}
-    on_complete |= keys.pop("on_complete", {})
-    return step("survey", output(json.dumps({"items": items})), on_complete=on_complete, **keys)
+from tests.formulas import body, member, output, step, steps, survey
+from tests.harness import until
 
 
 def test_a_v1_formula_runs_as_a_graph_one_step_at_a_time(town):
