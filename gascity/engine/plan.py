@@ -126,7 +126,7 @@ class _Planner:
             round=0 if not step.round_of else 1 if step.round_of in self.steps else number,
             scope=scope if scope and self.step(scope).round_of == step.round_of else "",
             teardown=holder.teardown,
-            tolerant=on_fail == "continue",
+            tolerant=on_fail == "continue" and kind is not Kind.GATE,
             lane=lane(step.metadata.get(keys.CONTINUATION_GROUP, "")) if control is None else "",
             priority=2 if step.priority is None else step.priority,
         )

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from gascity.errors import GasCityError, did_you_mean
 
 MISSING = object()
+FORGONE = object()
+"""The output of a step that did not pass. Any part of it reads as nothing."""
 _REFERENCE = re.compile(r"\{\{\s*steps\.([^\s{}]+?)\.output(?:\.([^\s{}]+))?\s*\}\}")
 
 
@@ -32,6 +34,8 @@ def fill_outputs(text: str, lookup: Callable[[str], Any]) -> str:
             output = lookup(found[1])
         except KeyError:
             return found[0]
+        if output is FORGONE:
+            return ""
         if output is None:
             raise GasCityError(f'{found[0]}: step "{found[1]}" set no gc.output_json')
         value = field_of(output, found[2] or "")

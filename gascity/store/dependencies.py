@@ -147,6 +147,22 @@ def blockers(db: Db, bead: str, *, planned: bool = True) -> list[str]:
     return list(dict.fromkeys(db.column(blockers_sql("?", planned=planned), bead)))
 
 
+def has_own_edges(db: Db, bead: str) -> bool:
+    """Whether it depends on anything besides what its run's recipe says."""
+    return bool(db.value("SELECT 1 FROM dependencies WHERE bead = ? AND NOT planned LIMIT 1", bead))
+
+
+def let_down_by(db: Db, bead: str) -> list[str]:
+    """Its blockers whose runs failed or were cancelled. They are closed, but did not deliver."""
+    return db.column(
+        "SELECT target FROM dependencies edge CROSS JOIN metadata said"
+        " WHERE edge.bead = ? AND edge.type = 'blocks' AND NOT planned AND said.bead = target"
+        " AND said.key = ? AND said.value IN (?, ?) AND EXISTS"
+        " (SELECT 1 FROM runs WHERE runs.id = target)",
+        *(bead, keys.OUTCOME, '"fail"', '"canceled"'),
+    )
+
+
 def held_up_by(db: Db, target: str) -> list[str]:
     """The open beads that this one may hold up, other than through their own runs."""
     return db.column(

@@ -30,6 +30,8 @@ class Total:
     """Of the use whose cost is known."""
     unpriced: int = 0
     """How many entries' cost is unknown."""
+    feared: float = 0
+    """What those would have cost on a dear model."""
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -54,7 +56,11 @@ GROUPINGS = {
     "session": "session",
     "day": "date(at, 'unixepoch', 'localtime')",
 }
-_SUMS = "sum(input), sum(cached), sum(output), coalesce(sum(cost), 0), count(*) - count(cost)"
+_SUMS = (
+    "sum(input), sum(cached), sum(output), coalesce(sum(cost), 0), count(*) - count(cost),"
+    " coalesce(sum(10 * input + cached + 50 * output) FILTER (WHERE cost IS NULL), 0)"
+    " / CAST(1000000 AS DOUBLE PRECISION)"
+)
 
 
 def totals(db: Db, by: str, where: str, *values: object) -> dict[str, Total]:

@@ -18,6 +18,8 @@ _DEFERRED = "it is deferred until "
 
 MOST_REPLACEMENTS = 3
 FIRST_BACK_OFF = 0.5
+STUCK = ("blocked", "escalated")
+"""Statuses with which a worker says that it cannot go on."""
 
 
 def is_wisp(bead: Bead) -> bool:
@@ -37,7 +39,7 @@ def wanted_pool(db: Db, bead: Bead) -> str:
     workable = (beads.OPEN, beads.HOOKED, *([beads.IN_PROGRESS] if bead.assignee else []))
     if not addressee(bead) or bead.status not in workable:
         return ""
-    if dependencies.blockers(db, bead.id, planned=False):
+    if dependencies.blockers(db, bead.id, planned=False) or dependencies.let_down_by(db, bead.id):
         return ""
     pool = pools.resolve(db, addressee(bead), bead.rig) or _pool_of_session(db, bead)
     if pool and keys.ROOT_BEAD_ID not in bead.metadata:
@@ -65,6 +67,8 @@ def step_pool(db: Db, step: StepRow, bead: Bead | None = None) -> str:
         return ""
     if step.kind is Kind.CHECK:
         return pools.CHECKS
+    if step.kind in (Kind.WORK, Kind.ITEM) and blockers_above(db, step):
+        return ""
     if step.kind is Kind.ITEM:
         return ITEMS if RUNS.get(db, step.run).target and not item_blockers(db, step) else ""
     if step.command:
@@ -73,6 +77,33 @@ def step_pool(db: Db, step: StepRow, bead: Bead | None = None) -> str:
         )
         return pools.COMMANDS if free else ""
     return wanted_pool(db, bead or beads.get(db, step.id)) if step.kind is Kind.WORK else ""
+
+
+def blockers_above(db: Db, step: StepRow) -> list[str]:
+    """What someone has made its run's root, or a control around it, wait for."""
+    above = [step.run] * (step.id != step.run)
+    owner = step.owner
+    while owner:
+        above.append(owner)
+        stored = STEPS.find(db, owner)  # None while its run is being cooked.
+        owner = stored.owner if stored else ""
+    return [
+        blocker
+        for bead in above
+        if dependencies.has_own_edges(db, bead)
+        for blocker in dependencies.blockers(db, bead, planned=False)
+        + dependencies.let_down_by(db, bead)
+    ]
+
+
+def reconsider(db: Db, bead: Bead) -> None:
+    """What a bead waits for has changed. If it is a root or a control, so has what its steps do."""
+    refresh(db, bead)
+    step = STEPS.find(db, bead.id)
+    if step is None or step.kind is not Kind.WORK:
+        for part in runs.steps_of(db, step.run if step else bead.id):
+            if not (part.outcome or part.result) and (pool := step_pool(db, part)) != part.pool:
+                runs.report(db, part, pool=pool)
 
 
 def item_blockers(db: Db, item: StepRow) -> list[str]:

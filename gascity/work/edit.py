@@ -62,6 +62,8 @@ def save(db: Db, bead: Bead, *, force: bool = False) -> None:
         runs.report(db, step, result=result, reason=reason, holder="", parked=Parked.NO, due=None)
     elif step and step.holder and _let_go(before, bead):
         _take_from_holder(db, step, bead)
+    elif step and step.parked is Parked.HELD and bead.status != before.status:
+        demand.unpark(db, step)
     if run and closes:
         if not _is_worked_through(db, run.id):
             halt.halt_run(db, run)
@@ -70,9 +72,9 @@ def save(db: Db, bead: Bead, *, force: bool = False) -> None:
         if pool:
             routing.route_run(db, run, pool)
     demand.refresh(db, bead)
-    if closes or reopens:
+    if closes or reopens or bead.text(keys.OUTCOME) != before.text(keys.OUTCOME):
         for waiting in dependencies.held_up_by(db, bead.id):
-            demand.refresh(db, beads.get(db, waiting))
+            demand.reconsider(db, beads.get(db, waiting))
     if closes:
         _land(db, bead)
     if closes and (parent := STEPS.find(db, bead.parent)):
@@ -176,7 +178,9 @@ def _take_from_holder(db: Db, step: StepRow, bead: Bead) -> None:
     elif same_pool and bead.status == beads.IN_PROGRESS:
         return  # It has only put its agent's name on its own work.
     runs.report(db, step, holder="")
-    if db.session == holder.id and same_pool:
+    if db.session == holder.id and bead.status in demand.STUCK and bead.assignee == holder.name:
+        demand.park(db, step, Parked.HELD, f"{holder.name} marked it {bead.status}")
+    elif db.session == holder.id and same_pool:
         why = f"{holder.name} put it back"
         if not demand.back_off(db, step, why):
             demand.park(db, step, Parked.HELD, f"{why}, as did those before it")

@@ -13,6 +13,7 @@ from gascity.formula.keys import CONTINUATION_GROUP
 from gascity.formula.library import Snapshot
 from gascity.formula.recipe import Drain
 from gascity.formula.variables import CONVOY_ID, ISSUE
+from gascity.git.merging import ConflictError
 from gascity.store import beads, convoys, definitions, dependencies, keys, runs
 from gascity.store.beads import Bead
 from gascity.store.database import Db, Store, StoreError
@@ -172,7 +173,11 @@ def probe(scene: Scene) -> Finding:
     if child is None or not child.outcome:
         return Finding()
     if child.outcome is Outcome.PASS:
-        workspace.merge_back(scene.layout, scene.store, child)
+        try:
+            workspace.merge_back(scene.layout, scene.store, child)
+        except ConflictError as conflict:
+            advice = f"merge that branch in {scene.work_dir()}, then `gc run resume {scene.run.id}`"
+            return Finding(Result.HARD, f"{conflict}; {advice}")
         return Finding(Result.PASS)
     if (child.ended_at or 0) < (scene.step.released_at or 0):  # The parent has been resumed.
         with scene.store.write() as db:

@@ -26,7 +26,8 @@ def in_force(db: Db, run: Run | None, pool: Pool) -> Refusal | None:
     if run and (obstacle := placement.obstacle(db, run, pool.name)):
         return Refusal(obstacle, lasting=True)
     if pool.name in OWN:
-        return None
+        target = POOLS.find(db, run.target)
+        return in_force(db, run, target) if target and target.suspended else None
     if pool.suspended:
         return Refusal(f"agent {pool.name} is suspended", lasting=True)
     if pause := pauses(db).get(pool.provider):
@@ -79,14 +80,15 @@ def _left_for_run(db: Db, run: Run) -> float | None:
     if run.budget is None:
         return None
     spent = spending.of_run(db, run.id)
-    return round(run.budget - (spent.dollars if spent else 0), 9)
+    return round(run.budget - (spent.dollars + spent.feared if spent else 0), 9)
 
 
 def _left_today(db: Db) -> float | None:
     budget: float | None = settings.get(db, DAILY_BUDGET)
     if budget is None:
         return None
-    return round(budget - spending.since(db, midnight(db.now)).dollars, 9)
+    spent = spending.since(db, midnight(db.now))
+    return round(budget - spent.dollars - spent.feared, 9)
 
 
 def set_budget(db: Db, run: Run, dollars: float) -> None:

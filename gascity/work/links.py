@@ -56,7 +56,7 @@ def reparent(db: Db, bead_id: str, parent: str) -> None:
 
 def refresh(db: Db, bead_ids: Iterable[str]) -> None:
     for bead_id in bead_ids:
-        demand.refresh(db, beads.get(db, bead_id))
+        demand.reconsider(db, beads.get(db, bead_id))
 
 
 def close_if_complete(db: Db, convoy_id: str) -> None:
@@ -128,5 +128,5 @@ def _insert(db: Db, edge: Edge) -> bool:
 def _follow(db: Db, bead_id: str) -> None:
     bead = beads.get(db, bead_id)
     beads.announce(db, "bead.updated", bead)
-    demand.refresh(db, bead)
+    demand.reconsider(db, bead)
     refresh(db, dependencies.held_up_by(db, bead_id))

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+from gascity.engine.node import Outcome
 from gascity.errors import GasCityError
-from gascity.formula.outputs import fill_outputs
+from gascity.formula.outputs import FORGONE, fill_outputs
 from gascity.formula.recipe import Step
 from gascity.store import beads, definitions, keys, runs
 from gascity.store.beads import Bead
@@ -24,10 +26,18 @@ def output_of(bead: Bead) -> Any:
 def filler(db: Db, step: StepRow, defined: Step) -> Callable[[str], str]:
     """Fills in the outputs that a step's author quoted."""
     sources = {name: runs.step_at(db, step.run, ref) for name, ref in defined.reads.items()}
-    quoted = {
-        name: output_of(beads.get(db, _latest(db, s, step).id)) for name, s in sources.items()
-    }
+    quoted = {name: _quotable(db, _latest(db, s, step)) for name, s in sources.items()}
     return lambda text: fill_outputs(text, quoted.__getitem__)
+
+
+def _quotable(db: Db, source: StepRow) -> Any:
+    """Teardown, and whatever else runs after a failure, must not fail for want of its output."""
+    output = beads.get(db, source.id)
+    if source.outcome is Outcome.PASS and not source.reason:
+        return output_of(output)
+    with suppress(GasCityError):
+        return output_of(output) or FORGONE
+    return FORGONE
 
 
 def fill(db: Db, step: StepRow) -> None:

@@ -3,7 +3,8 @@
 from gascity.engine.node import Kind, Outcome, Result
 from gascity.engine.rules import worst
 from gascity.errors import GasCityError
-from gascity.store import beads, dependencies, events, inputs, keys, runs, sessions
+from gascity.formula.keys import SCOPE_ROLE
+from gascity.store import beads, definitions, dependencies, events, inputs, keys, runs, sessions
 from gascity.store.database import Db
 from gascity.store.runs import STEPS, Parked, Run, StepRow
 from gascity.work import demand, materialize, pins
@@ -18,20 +19,19 @@ def resume(db: Db, run: Run) -> int:
     """
     if run.outcome is Outcome.PASS:
         raise GasCityError(f"run {run.id} passed; there is nothing to resume")
-    if run.halt and not run.outcome:
-        raise GasCityError(
-            f"run {run.id} is still being cancelled; wait with `gc run wait {run.id}`"
-        )
     steps = runs.steps_of(db, run.id)
-    if not run.outcome:
+    if not run.outcome:  # Also while it is being cancelled, when its teardown may be what is held.
         held = [step for step in steps if step.parked is Parked.HELD]
         for step in held:
             STEPS.update(db, step, crashes=0)
+            if beads.get(db, step.id).status in demand.STUCK:
+                _reopen(db, step.id, step)
             demand.unpark(db, step)
         return len(held) + sum(resume(db, c) for c in runs.children(db, run.id) if not c.outcome)
 
     _refuse_rivals(db, run)
-    again, afresh, unmade = _unfinished(steps)
+    setups = {step.id for step in steps if step.scope and _is_setup(db, step)}
+    again, afresh, unmade = _unfinished(steps, setups)
     for step in again:
         if not step.hidden:
             _reopen(db, step.id, step)
@@ -44,6 +44,7 @@ def resume(db: Db, run: Run) -> int:
         allowance = materialize.budget_of(db, control)
         STEPS.update(db, control, budget=control.rounds + allowance, rounds=control.rounds + 1)
         materialize.add_round(db, run, control)
+    _order_after_setup(db, again, setups)
     events.emit(db, "run.resumed", run.id, run=run.id)
     return len(again)
 
@@ -58,11 +59,31 @@ def _refuse_rivals(db: Db, run: Run) -> None:
             )
 
 
-def _unfinished(steps: list[StepRow]) -> tuple[list[StepRow], list[StepRow], list[StepRow]]:
+def _is_setup(db: Db, step: StepRow) -> bool:
+    defined = definitions.find(db, step.id)
+    role = defined and defined.metadata.get(SCOPE_ROLE)
+    return role == "setup" and step.outcome is Outcome.PASS
+
+
+def _order_after_setup(db: Db, again: list[StepRow], setups: set[str]) -> None:
+    """A member may need its set-up only through steps that stay passed."""
+    redone = [step for step in again if step.id in setups]
+    earlier = setups.union(*(setup.needs for setup in redone))
+    for step in again:
+        first = [setup.id for setup in redone if setup.scope == step.scope]
+        parts = [step] if first and step.id not in earlier and step.kind is not Kind.RECORD else []
+        for part in parts:
+            parts += runs.round_of(db, part.id, part.rounds)
+            STEPS.update(db, part, after=list(dict.fromkeys([*part.after, *first])))
+
+
+def _unfinished(
+    steps: list[StepRow], setups: set[str]
+) -> tuple[list[StepRow], list[StepRow], list[StepRow]]:
     """The steps to run again; those among them that need a new round and a new budget; and those
     whose last round could not be made.
 
-    A step that passed stays passed, unless it is teardown. So does a round that failed: it is
+    A step that passed stays passed, unless it is teardown, or set-up that teardown undid. So does a round that failed: it is
     history, and a new one takes its place.
     """
     rounds: dict[tuple[str, int], list[StepRow]] = {}
@@ -74,6 +95,8 @@ def _unfinished(steps: list[StepRow]) -> tuple[list[StepRow], list[StepRow], lis
         counted = {n for s in level if s.kind is Kind.TALLY and s.id in undone for n in s.needs}
         undone |= {s.id for s in level if s.id in counted and worst(rounds.get((s.id, 1), []))}
         undone |= {s.id for s in level if s.teardown and undone.intersection(s.after)}
+        torn_down = {s.scope for s in level if s.teardown and s.id in undone and s.ended_at}
+        undone |= {s.id for s in level if s.id in setups and s.scope in torn_down & undone}
         undone |= {s.id for s in level if s.kind is Kind.RECORD and s.needs[0] in undone}
         for step in level:
             if step.id not in undone:

@@ -1,5 +1,6 @@
 """What a session's end means for the steps that it still held."""
 
+import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -38,6 +39,7 @@ UNSTATED_RATE_LIMIT = 300
 BLAMELESS = (Stop.CITY, Stop.CANCELED, Stop.IDLE, Stop.RESTART, Stop.PROVIDER, Stop.DRAINED)
 OWN_CLOSERS = (Mode.HEADLESS, Mode.INTERACTIVE, Mode.PROGRAM)
 LEFT_OPEN = "exited_without_closing"
+KILLED_FROM_OUTSIDE = (128 + signal.SIGKILL, 128 + signal.SIGTERM)
 TURNED_AWAY = ("unauthorized", "rate_limited")
 SETTLED_IN = 60
 """A session that ends of its own accord sooner than this, having done nothing, is in a loop."""
@@ -87,6 +89,8 @@ def _crash(session: Session, process: Process, report: Report) -> str:
     if (process.directory / PRE_START_FAILED).exists():
         log = process.stdout if session.mode is Mode.INTERACTIVE else process.stderr
         return f"failed in pre_start (see {log})"
+    if session.pool in pools.OWN and code is not None and code not in KILLED_FROM_OUTSIDE:
+        return ""  # A test that aborts has failed, and running it again would not mend that.
     # Gemini exits with the HTTP status, which can look like a signal.
     if process.crashed() and report.ending not in TURNED_AWAY:
         return "was killed" + (f" by signal {code - 128}" if code else "")
@@ -136,8 +140,17 @@ def _record(db: Db, ending: Ending) -> None:
 
 def _judge(db: Db, ending: Ending, step: StepRow, stopped: str) -> None:
     session = ending.session
+    if session.revoked and step.kind is Kind.WORK:  # Its verdict must not pass for its successor's.
+        bead = beads.get(db, step.id)
+        bead.metadata = {k: v for k, v in bead.metadata.items() if k not in keys.RESULT_KEYS}
+        edit.save(db, bead)
     unheard = step.id != session.step and step.id in sessions.untold(db, session.id)
-    if unheard or stopped is Stop.CANCELED or ending.crash == UNSTARTED:
+    if (
+        unheard
+        or stopped is Stop.CANCELED
+        or ending.crash == UNSTARTED
+        or (session.mode is Mode.EXEC and ending.process.exit_code() == 0 and _rerouted(db, step))
+    ):
         claim.release(db, step)
     elif session.mode in OWN_CLOSERS and _left_on_purpose(db, session, step):
         return
@@ -149,11 +162,15 @@ def _judge(db: Db, ending: Ending, step: StepRow, stopped: str) -> None:
         VERDICTS[session.mode](db, ending, step)
 
 
+def _rerouted(db: Db, step: StepRow) -> bool:
+    bead = beads.get(db, step.id)
+    route = pools.resolve(db, bead.text(keys.ROUTED_TO), bead.rig)
+    return route not in ("", step.pool) and not step.assigned
+
+
 def _left_on_purpose(db: Db, session: Session, step: StepRow) -> bool:
     """Let go of a step that was routed elsewhere, is being waited on, or was left for the user."""
-    bead, wait = beads.get(db, step.id), waiting.pending_for(db, step)
-    route = pools.resolve(db, bead.text(keys.ROUTED_TO), bead.rig)
-    rerouted = route not in ("", session.pool) and not step.assigned
+    rerouted, wait = _rerouted(db, step), waiting.pending_for(db, step)
     if not (rerouted or wait or session.draining is Drain.ACKED):
         return False
     claim.release(db, step)

@@ -79,6 +79,8 @@ def _standing(db: Db, step: StepRow) -> str:
         return f"is on hold: {step.reason}; close it, or run `gc run resume {step.run}`"
     if step.parked:
         return f"is paused: {step.reason}"
+    if step.kind in (Kind.WORK, Kind.ITEM) and (above := demand.blockers_above(db, step)):
+        return f"is part of something that is blocked by {', '.join(above[:MOST])}"
     if step.kind is Kind.ITEM:
         if RUNS.find(db, child := child_of(step.id)):
             return f"is being worked by run {child}: `gc why {child}`"
@@ -105,6 +107,9 @@ def _unwanted(db: Db, bead: Bead) -> str:
         return f"is a {bead.type}, which no agent works"
     if blockers := dependencies.blockers(db, bead.id, planned=False):
         return f"is blocked by {', '.join(blockers[:MOST])}: `gc why {blockers[0]}`"
+    if failed := dependencies.let_down_by(db, bead.id):
+        advice = f"`gc run resume {failed[0]}`, or `bd dep remove {bead.id} {failed[0]}`"
+        return f"needs {failed[0]}, which did not pass: {advice}"
     addressee = demand.addressee(bead)
     if bead.status == beads.IN_PROGRESS and bead.assignee:
         return f"is in progress with {bead.assignee}"

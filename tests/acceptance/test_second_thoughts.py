@@ -1,6 +1,6 @@
 """Work that is cancelled, resumed, put back or taken away must still never pass by mistake."""
 
-from tests.formulas import check, expansion, output, step, steps, survey
+from tests.formulas import body, check, expansion, member, output, step, steps, survey
 from tests.harness import until
 
 
@@ -119,3 +119,94 @@ def test_a_prompt_that_breaks_in_mid_run_holds_the_next_step_until_it_is_mended(
     assert "prompt.template.md" in town.gc("sling", agent, formula, "--formula", code=1).stderr
     town.write(prompt, "Work again.\n")
     assert town.outcome(root) == "pass"
+
+
+def test_a_dependency_on_a_root_or_a_control_holds_its_steps(town):
+    blocker = town.json("bd", "create", "First")["id"]
+    formula = town.formula(steps(step("a", retry={"max_attempts": 2})))
+    roots = [town.json("formula", "cook", formula)["root_id"] for _ in range(2)]
+    for root, held in zip(roots, (roots[0], town.bead(roots[1], "a").id), strict=True):
+        town.bd("dep", "add", held, blocker)
+        town.gc("sling", "worker", root)
+        assert town.steps(root)["a.attempt.1"].pool == ""
+    town.bd("close", blocker)
+    assert [town.outcome(root) for root in roots] == ["pass", "pass"]
+
+
+def test_a_bead_is_not_launched_behind_one_that_failed(town):
+    first = town.json("bd", "create", "First", "-d", "$ [ -e $notes/mended ]")["id"]
+    second = town.json("bd", "create", "Second", "--deps", first)["id"]
+    town.gc("sling", "worker", second)
+    town.gc("sling", "worker", first, "--wait", code=1)
+    assert f"needs {first}, which did not pass" in town.gc("why", second).stdout
+    town.allow(first, "mended")
+    town.gc("run", "resume", first)
+    assert town.outcome(second) == "pass"
+
+
+def test_teardown_runs_without_the_output_it_quotes_and_resume_sets_up_again(town):
+    root = town.run(
+        steps(
+            step(
+                "up",
+                "mkdir $notes/env",
+                metadata={"gc.scope_ref": "scope", "gc.scope_role": "setup"},
+            ),
+            step("ready", "", "up", metadata=member("scope")),
+            step(
+                "work",
+                "[ -e $notes/mended -a -d $notes/env ] && " + output('{"vm":7}'),
+                "ready",
+                metadata=member("scope"),
+                retry={"max_attempts": 2},
+            ),
+            body("scope", "work"),
+            step(
+                "down",
+                "rmdir $notes/env",
+                "scope",
+                title="Down {{steps.work.output.vm}}",
+                metadata=member("scope", "teardown"),
+            ),
+        )
+    )
+    assert town.launches(root) == ["up", "ready", "work", "down"]
+    town.allow(root, "mended")
+    town.gc("run", "resume", root)
+    assert (town.outcome(root), town.launches(root)[4:]) == ("pass", ["up", "work", "down"])
+    assert town.bead(root, "down").title == "Down 7"
+
+
+def test_a_rejected_gate_holds_its_step_even_where_failures_are_tolerated(town):
+    formula = town.formula(steps(step("deploy", gate={"type": "human"})))
+    town.configure(f'[formulas.{formula}]\non_fail = "continue"')
+    root = town.sling(formula)
+    town.gc("gate", "reject", town.bead(root, "gate-deploy").id)
+    assert (town.outcome(root), town.launches(root)) == ("fail", [])
+
+
+def test_an_aborted_check_is_a_verdict_and_a_dead_sessions_verdict_is_forgotten(town):
+    script = town.script('[ "$GC_ITERATION" = 2 ] || exit 134')
+    stale = "[ -e $notes/died ] || { touch $notes/died; bd update $GC_BEAD_ID --set-metadata gc.outcome=fail; kill -9 $$; }"
+    root = town.run(steps(step("checked", check=check(script)), step("stale", stale)))
+    assert (town.outcome(root), town.launches(root).count("checked")) == ("pass", 2)
+
+
+def test_a_step_can_be_handed_on_or_marked_blocked_by_its_agent(town):
+    other = town.agent()
+    hand_on = (
+        f"[ $GC_TEMPLATE = {other} ] || bd update $GC_BEAD_ID --set-metadata gc.routed_to={other}"
+    )
+    root = town.sling(
+        town.formula(
+            steps(
+                step("a", hand_on),
+                step("b", "[ -e $notes/free ] || bd update $GC_BEAD_ID --status blocked", "a"),
+            )
+        )
+    )
+    until(lambda: town.steps(root)["b"].parked == "held")
+    assert f"run {root} is on hold" in town.gc("status").stdout
+    town.allow(root, "free")
+    town.gc("run", "resume", root)
+    assert (town.outcome(root), town.launches(root)) == ("pass", ["a", "a", "b", "b"])
