@@ -100,7 +100,8 @@ def show(run_id: RunId, as_json: JsonFlag = False) -> None:
         say("\n".join(["", *delivery.lines(run, work)]))
     failed = [step for step in steps if step.state == Outcome.FAIL and step.session]
     if failed and run.outcome is Outcome.FAIL:
-        if said := excerpting.last_words(place.layout(), place.store(), failed[-1].session):
+        said = excerpting.last_words(place.layout(), place.store(), failed[-1].session)
+        if said:
             say(f"\nThe last output of {failed[-1].label}:\n{said}")
 
 
