@@ -158,7 +158,7 @@ def let_down_by(db: Db, bead: str) -> list[str]:
         "SELECT target FROM dependencies edge CROSS JOIN metadata said"
         " WHERE edge.bead = ? AND edge.type = 'blocks' AND NOT planned AND said.bead = target"
         " AND said.key = ? AND said.value IN (?, ?) AND EXISTS"
-        " (SELECT 1 FROM runs WHERE runs.id = target)",
+        " (SELECT 1 FROM runs WHERE runs.id = edge.target)",
         *(bead, keys.OUTCOME, '"fail"', '"canceled"'),
     )
 

@@ -26,7 +26,7 @@ def in_force(db: Db, run: Run | None, pool: Pool) -> Refusal | None:
     if run and (obstacle := placement.obstacle(db, run, pool.name)):
         return Refusal(obstacle, lasting=True)
     if pool.name in OWN:
-        target = POOLS.find(db, run.target)
+        target = run and POOLS.find(db, run.target)
         return in_force(db, run, target) if target and target.suspended else None
     if pool.suspended:
         return Refusal(f"agent {pool.name} is suspended", lasting=True)

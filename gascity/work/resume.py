@@ -83,8 +83,8 @@ def _unfinished(
     """The steps to run again; those among them that need a new round and a new budget; and those
     whose last round could not be made.
 
-    A step that passed stays passed, unless it is teardown, or set-up that teardown undid. So does a round that failed: it is
-    history, and a new one takes its place.
+    A step that passed stays passed, unless it is teardown, or set-up that teardown undid. A round
+    that failed is history, and a new one takes its place.
     """
     rounds: dict[tuple[str, int], list[StepRow]] = {}
     for step in steps:
