@@ -94,8 +94,8 @@ def _kept(run: Run, own: RunTree, held: Contents) -> list[Kept]:
         held.nested and "there is work nested in it",
     ]
     why = "; ".join(reason for reason in reasons if isinstance(reason, str) and reason)
-    if not why and run.outcome is Outcome.PASS:
-        why = f"it has ignored files, which landing deletes: {spell(held.ignored)}"
+    if not why and (run.outcome is Outcome.PASS or own.record.landed):
+        why = f"it has ignored files, which do not land: {spell(held.ignored)}"
     nested = "a nested worktree or repository, whose work does not land with the run"
     return [
         Kept(own.tree.top, why or f"`gc run resume {run.id}` goes on in it"),
@@ -145,6 +145,11 @@ def land(
             if commits:
                 events.emit(db, "run.landed", run.id, message=into, run=run.id)
         run_trees.clear(store, run, own)
+        with store.read() as db:
+            below = [(RUNS.get(db, r.run), r) for r in records.below(db, run.id) if r.landed]
+        for child, record in below:
+            if (theirs := run_trees.opened(layout, source, run.rig, record)).exists:
+                run_trees.clear(store, child, theirs)
         return Landing(into or "HEAD", commits, files, _delivery(layout, store, run, own))
 
 

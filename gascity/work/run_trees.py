@@ -155,11 +155,9 @@ def _branch(layout: Layout, store: Store, source: Checkout, run: Run) -> RunTree
 
 def worth_keeping(run: Run, own: RunTree, held: Contents) -> bool:
     """Whether the tree of a run that has ended stays."""
-    if held.has_work:
+    if held.has_work or held.ignored:
         return True
-    if own.record.landed:
-        return False
-    return run.outcome is not Outcome.PASS or bool(held.ignored and not run.parent)
+    return run.outcome is not Outcome.PASS and not own.record.landed
 
 
 def clear(store: Store, run: Run, own: RunTree) -> None:

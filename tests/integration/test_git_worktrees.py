@@ -164,13 +164,21 @@ def test_a_tree_that_holds_work_outlives_tidying_and_landing(site, leave, why):
     assert why in site.kept(run)[tree]
 
 
-def test_ignored_files_stay_until_the_run_is_landed(site):
+def test_ignored_files_keep_a_tree_even_once_it_is_merged_or_landed(site):
     run, tree = site.started()
     write(tree, {"out/report.html": "hello"})
+    item, below = site.started(run)
+    write(below, {"out/item.bin": "hello", "item.txt": "done"})
+    site.merge_back(item)
+    site.end(item)
     site.end(run)
-    assert site.kept(run)[tree].endswith("landing deletes: out/")
+    kept = {each.path: each.why for each in site.land(run).left.kept}
+    assert kept == dict.fromkeys([tree, below], "it has ignored files, which do not land: out/")
+    assert (below / "out/item.bin").read_text() == "hello"
+    for each in tree, below:
+        shutil.rmtree(each / "out")
     site.land(run)
-    assert not tree.exists()
+    assert not tree.exists() and not below.exists()
 
 
 def test_uncommitted_work_lands_unless_it_conflicts_and_then_stays_uncommitted(site):
