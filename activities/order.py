@@ -16,8 +16,8 @@ from gascity.errors import GasCityError, is_passing
 from gascity.store import orders
 from gascity.store.database import Db, Store, StoreError
 from gascity.store.orders import ORDERS, Firing, State
+from gascity.work.orders import backlog, formulas, scripts
 from gascity.work.orders import firing as firings
-from gascity.work.orders import formulas, scripts
 
 Chore = Callable[[City, Catalog], Awaitable[list[str]]]
 """A built-in order. It returns what it has to report."""
@@ -77,6 +77,8 @@ class Firings:
                 await self._act(city, catalog, firing)
             except StoreError:
                 raise
+            except firings.NotReadyError as error:
+                await asyncio.to_thread(self._hold, firing, str(error))
             except (GasCityError, OSError) as error:
                 if is_passing(error):
                     raise
@@ -114,10 +116,15 @@ class Firings:
 
     async def _act(self, city: City, catalog: Catalog, firing: Firing) -> None:
         order = catalog.orders.get(firing.key)
-        if order is None:
-            broken = catalog.broken.get(firing.key)
-            raise GasCityError("{}: {}".format(*broken) if broken else "it is no longer defined")
-        firings.check_params(order, firing.vars)
+        if order is None and firing.key not in catalog.broken:
+            await asyncio.to_thread(self._give_up, firing)
+            return
+        try:
+            if order is None:
+                raise GasCityError("{}: {}".format(*catalog.broken[firing.key]))
+            firings.check_params(order, firing.vars)
+        except GasCityError as error:
+            raise (firings.NotReadyError(str(error)) if firing.event else error) from None
         if order.action == "builtin":
             async with self._one_chore:
                 report = await self._chores[order.body](city, catalog)
@@ -130,6 +137,16 @@ class Firings:
         self._launches.add(launch)
         launch.add_done_callback(self._launches.discard)
         await asyncio.shield(launch)
+
+    def _hold(self, firing: Firing, why: str) -> None:
+        with self._store.write(durable=False) as db:
+            firings.hold(db, firing.id, why)
+
+    def _give_up(self, firing: Firing) -> None:
+        with self._store.write(durable=False) as db:
+            firings.end(db, firing.id, State.FAILED, "it is no longer defined")
+            if firing.event:
+                backlog.put_back(db, firing)
 
     def _end(self, firing: Firing, state: State, reason: str) -> None:
         with self._store.write(durable=False) as db:

@@ -55,7 +55,11 @@ class Commands(TyperGroup):
             if args[0] in upstream.COMMANDS.get(self.package, ()):
                 raise upstream.lacking(self.package, args[0])
             raise NotFoundError(f'unknown command "{args[0]}"' + did_you_mean(args[0], known))
-        return super().resolve_command(ctx, args)
+        name, command, rest = super().resolve_command(ctx, args)
+        under = getattr(command, "commands", None) if rest and not ctx.resilient_parsing else None
+        if under and rest[0] not in under and upstream.has_subcommand(self.package, *args[:2]):
+            raise upstream.lacking(self.package, " ".join(args[:2]))
+        return name, command, rest
 
 
 def _try_pack_command(binding: str, args: list[str]) -> list[str]:

@@ -35,6 +35,27 @@ COMMANDS = {
     for program, names in {"gc": _GC, "bd": _BD, "gt": _GT}.items()
 }
 
+_SUBCOMMANDS = {
+    "gc agent": "resume suspend",
+    "gc config": "explain",
+    "gc convoy": "control delete delete-source reopen-source stranded",
+    "gc formula": "version-check",
+    "gc import": "check credential prune remove status upgrade why",
+    "gc order": "sweep-nudge-mail sweep-tracking",
+    "gc rig": "restart set-endpoint status",
+    "gc runtime": "check conformance drain heartbeat undrain",
+    "gc session": "close pin prune release-name rename reset submit suspend unpin",
+    "gc wait": "inspect ready",
+    "gt mail": "clear drain",
+    "gt mol": "step wisp",
+    "gt mq": "integration post-merge submit",
+    "gt patrol": "digest scan",
+}
+
+
+def has_subcommand(program: str, group: str, name: str) -> bool:
+    return name in _SUBCOMMANDS.get(f"{program} {group}", "").split()
+
 
 def lacking(program: str, command: str) -> NotFoundError:
     upstream = "Gas Town" if program == "gt" else "the Go Gas City"

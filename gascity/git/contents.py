@@ -34,6 +34,10 @@ def uncommitted(tree: Checkout) -> list[str]:
     return sorted({name for _, name in _status(tree) if not name.endswith("/")})
 
 
+def untracked(tree: Checkout) -> list[str]:
+    return [name for state, name in _status(tree) if state == "??" and not name.endswith("/")]
+
+
 def inspect(tree: Checkout, *safe: str) -> Contents:
     """`safe` are commits that outlive the tree."""
     found = Contents(uncommitted(tree), _ignored(tree), _stray(tree, safe))

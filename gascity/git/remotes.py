@@ -31,5 +31,18 @@ def push(repository: Checkout, remote: str, commit: str, branch: str) -> bool:
     return not status
 
 
+def everything_on(remote: str) -> str:
+    """Stands for all of a remote's branches where `count` takes a commit."""
+    return f"--remotes={remote}"
+
+
+def unpushed(repository: Checkout, commit: str, branch: str, published: str) -> int:
+    """How many commits lead to both this one and a local branch, but not to `published`."""
+    tip = branch and repository.resolve(HEADS + branch)
+    if not tip:
+        return 0
+    return repository.count(commit, published) - repository.count(commit, published, tip)
+
+
 def is_branch_name(repository: Checkout, name: str) -> bool:
     return "\0" not in name and not repository.attempt("check-ref-format", HEADS + name)[0]

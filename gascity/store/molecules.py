@@ -44,6 +44,22 @@ def is_in_use(db: Db, run_ids: Sequence[str]) -> bool:
     )
 
 
+def may_hold_work(db: Db, run_ids: Sequence[str]) -> bool:
+    """Whether one of these runs has had a worktree, or has a merge request open.
+
+    Only git can tell what became of the work, so removing such a run is left to the prune order.
+    """
+    return is_submitted(db, run_ids) or any(
+        db.value("SELECT 1 FROM worktrees WHERE run = ?", run) for run in run_ids
+    )
+
+
+def is_submitted(db: Db, ids: Sequence[str]) -> bool:
+    """Whether an open merge request came from one of these, and may yet be sent back to it."""
+    waiting = beads.select(db, "WHERE status = 'open' AND type = ?", MERGE_REQUEST)
+    return any(request.text(keys.SOURCE_MOLECULE) in ids for request in waiting)
+
+
 def is_attached(db: Db, molecule: Bead) -> bool:
     """Whether a bead that is still open has it attached."""
     holders = Selection(molecule.rig).unclosed().with_metadata(keys.ATTACHED_MOLECULE, molecule.id)

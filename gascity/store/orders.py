@@ -22,7 +22,7 @@ class Standing:
     pause_unsent: bool = False
     """A command changed `paused`, and the Schedule has yet to be told."""
     mark: float = 0
-    """The time up to which it has been served."""
+    """The time up to which it has been served. If retired, when its file went, or else zero."""
     event_type: str = ""
     cursor: int = 0
     """The last event that it is done with."""
@@ -169,6 +169,16 @@ def backlog(db: Db, standing: Standing, limit: int) -> list[Event]:
 def backlog_size(db: Db, standing: Standing) -> int:
     waiting = "SELECT count(*) FROM events WHERE type = ? AND seq > ?"
     return int(db.value(waiting, standing.event_type, standing.cursor))
+
+
+def stopped_since(db: Db, moment: float) -> float:
+    """When the city had stopped, if it was not running at `moment`; otherwise that moment."""
+    last = events.TABLE.first(
+        db,
+        "WHERE type IN ('controller.started', 'controller.stopped') AND ts <= ? ORDER BY seq DESC",
+        moment,
+    )
+    return 0 if last is None else last.ts if last.type == "controller.stopped" else moment
 
 
 def event_of(db: Db, firing: Firing) -> Event | None:

@@ -1,5 +1,6 @@
 """What is old enough to be removed, and what has to stay however old it is."""
 
+from gascity.store import molecules
 from gascity.store.database import Db
 
 KEPT_FIRINGS = 10
@@ -34,13 +35,26 @@ def all_ephemeral(db: Db, ids: list[str]) -> bool:
 
 
 def still_wanted(db: Db, ids: list[str]) -> bool:
-    """Whether any of these beads is marked to be kept, has comments, or an open one needs it."""
+    """Whether any of these beads is marked to be kept, holds findings, or an open one needs it."""
     queries = (
         f"labels WHERE bead IN {_IDS} AND label = '{KEEP_LABEL}'",
         f"comments WHERE bead IN {_IDS}",
-        f"dependencies JOIN beads ON id = bead WHERE target IN {_IDS} AND status != 'closed'",
+        f"beads WHERE id IN {_IDS} AND notes != '' AND NOT ephemeral",
     )
-    return any(db.value(f"SELECT 1 FROM {query}", ids) for query in queries)
+    waiting = db.column(
+        f"SELECT id FROM dependencies JOIN beads ON id = bead WHERE target IN {_IDS}"
+        " AND status != 'closed'",
+        ids,
+    )
+    return (
+        bool(set(waiting) - set(ids))
+        or any(db.value(f"SELECT 1 FROM {query}", ids) for query in queries)
+        or molecules.is_submitted(db, ids)
+    )
+
+
+def rigs_with_open_wisps(db: Db) -> list[str]:
+    return db.column("SELECT DISTINCT rig FROM beads WHERE status = 'open' AND ephemeral")
 
 
 def old_sessions(db: Db, old: float, limit: int) -> list[str]:

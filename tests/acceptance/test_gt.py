@@ -15,7 +15,8 @@ if grep -q "was sent back" "$GC_CITY/$GC_ROOT_BEAD_ID.primed"; then set -- "mend
 echo "$2" > "$1"
 git add "$1" && git commit -qm "Do $2"
 bd update "$2" --notes "Wrote $1"
-echo "forgotten" > "notes-$2"
+echo "forgotten" > "notes-$2" && git add "notes-$2"
+cd "$GC_RIG_ROOT"
 gc gt done
 """
 
@@ -89,7 +90,7 @@ def test_a_push_that_fails_leaves_the_work_open_and_a_rig_needs_no_remote(city, 
     rig = add_rig(city, project, 'default_branch = "main"\n')
     task = city.bd("create", "Task", "--rig", rig, "--silent").stdout.strip()
     done = ("gt", "done", "--issue", task, "--city", city.root)
-    assert "could not push mine" in city.command(*done, cwd=project, code=1).stderr
+    assert "The work is still open" in city.command(*done, cwd=project, code=1).stderr
     assert city.bead(task).status == "open"
     git(project, "remote", "remove", "origin")
     assert "to merge mine into main" in city.command(*done, cwd=project).stdout

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from gascity.orchestrator import control
-from tests.harness import unique, until
+from tests.harness import V2, unique, until
 from tests.unit.orders.support import STEP, WAITING_STEP, Desk
 
 NASTY = "$(touch pwned) `touch pwned`; ' \" {{event_type}} \x1b[31m"
@@ -108,7 +108,22 @@ def test_an_order_on_bead_closed_is_not_fed_by_the_beads_that_its_own_work_close
     until(lambda: desk.standing(name).cursor >= closed[-1].seq)
     since = [event for event in closed if event.seq >= desk.firings(name)[0].event]
     assert since[0].subject == mine and len(since) >= 5, "a chore, a step, a session and a root"
-    assert desk.states(name) == ["completed"]
+    assert [(f.state, f.reason) for f in desk.firings(name)] == [
+        ("completed", ""),
+        ("skipped", "the event came from its own work"),
+    ]
+
+
+def test_events_wait_while_their_orders_formula_is_broken(desk):
+    town, kind = desk.city, unique("job")
+    formula = town.formula("[[broken")
+    name = desk.add(on(kind) + f'formula = "{formula}"\npool = "worker"')
+    desk.emit(kind, "one"), desk.emit(kind, "two")
+    assert "invalid TOML" in until(lambda: (row := desk.standing(name)) and row.trouble)
+    mended = STEP + f"run = 'echo $GC_VAR_EVENT_SUBJECT >> {kind}'\n[vars]\nevent_subject = ''"
+    town.write(f"formulas/{formula}.toml", f'formula = "{formula}"\n{V2}{mended}')
+    assert [firing.state for firing in desk.ended(name, 2)] == ["completed"] * 2
+    assert (desk.lines(kind), desk.standing(name).trouble) == (["one", "two"], "")
 
 
 def test_two_orders_that_feed_each_other_are_stopped_and_reported(desk):

@@ -54,6 +54,7 @@ def load_catalog(city: City) -> Catalog:
     return Catalog(
         orders=orders,
         broken=broken,
+        disabled=frozenset(definitions.keys() - orders.keys() - broken.keys()),
         faults=tuple(dict.fromkeys(faults)),
         retention=seconds(settings.get("retention") or DEFAULT_RETENTION),
         wisp_ttl=seconds(settings.get("wisp_ttl") or DEFAULT_WISP_TTL),
@@ -77,10 +78,10 @@ def stamps(directories: list[Path]) -> dict[str, int]:
     return found
 
 
-def installed_at(city: City, order: Order) -> float:
-    """Since when the files have called for an order, as far as they can tell."""
+def changed_at(*files: Path) -> float:
+    """When the last of these was put in place or edited."""
     changed = [0.0]
-    for path in (order.source, *city.sources):
+    for path in files:
         with suppress(OSError):
             if path.is_file():
                 changed += [path.stat().st_ctime, path.lstat().st_ctime]

@@ -109,8 +109,6 @@ def _action(table: dict[str, Any]) -> Action:
     for key, owner in (("pool", "formula"), ("vars", "formula"), ("env", "exec")):
         if table.get(key) and given[0] != owner:
             raise GasCityError(f"order.{key} goes only with order.{owner}")
-    if given[0] == "formula" and not table.get("pool"):
-        raise GasCityError("order.pool is required with order.formula: name the agent to work it")
     for key in ("env", "params") if given[0] == "exec" else ():
         for name in table.get(key, ()):
             if name in keys.RESERVED_ENV:

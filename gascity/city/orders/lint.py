@@ -32,7 +32,8 @@ def problems(city: City, catalog: Catalog) -> Iterator[Fault]:
 
         key = "pool"
         try:
-            agent_for(city, order)
+            if order.pool:
+                agent_for(city, order)
             key = "formula"
             Layers(city.rigs[order.home].formula_layers).path(order.body)
         except GasCityError as error:

@@ -54,6 +54,8 @@ class Catalog:
     """By key, hooks included."""
     broken: dict[str, Fault] = field(default_factory=dict)
     """By the key that the order would have."""
+    disabled: frozenset[str] = frozenset()
+    """The keys of those that are turned off or skipped."""
     faults: tuple[Fault, ...] = ()
     retention: float
     wisp_ttl: float

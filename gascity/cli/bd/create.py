@@ -47,6 +47,7 @@ def create(
     bead_id: Annotated[str, Option("--id", help="Use this id.")] = "",
     prefix: Annotated[str, Option(help="File it in the rig that has this prefix.")] = "",
     ephemeral: Annotated[bool, Option("--ephemeral", help="Never export it.")] = False,
+    wisp_type: Annotated[str, Option(help="Kept as its wisp_type, such as patrol.")] = "",
     silent: Annotated[bool, Option("--silent", help="Print only its id.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -78,6 +79,8 @@ def create(
         labels=values.listed(labels),
         parent=parent or "",
     )
+    if wisp_type:
+        bead.extra["wisp_type"] = wisp_type
     with place.writing() as db:
         filing.file(db, bead, scope.prefix, inherit_labels=inherit_labels)
         edges = filing.edges_of(bead.id, values.listed(deps))

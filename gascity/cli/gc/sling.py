@@ -58,6 +58,9 @@ def sling(
     force: Annotated[
         bool, typer.Option("--force", help="Take a bead from its holder, or cancel its live run.")
     ] = False,
+    reassign: Annotated[
+        bool, typer.Option("--reassign", help="Clear the bead's assignee, as is the default.")
+    ] = False,
     nudge: Annotated[bool, typer.Option("--nudge", help="Prompt the agent at once.")] = False,
     no_convoy: Annotated[bool, typer.Option("--no-convoy", help="Make no auto-convoy.")] = False,
     owned: Annotated[

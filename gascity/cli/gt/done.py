@@ -59,6 +59,7 @@ def done(
     lines = [
         branch.committed and f"Committed what was left: {spell(branch.committed)}",
         branch.remote and f"Pushed {branch.name} to {branch.remote}",
+        branch.withheld and f"Did not push {branch.name}: {branch.withheld}",
         request and f"Filed {request.id} to merge {branch.name} into {work.target}",
         branch.name and not branch.commits and f"Nothing to merge into {work.target}",
         f"{work.issue.id} is {terms.status}",

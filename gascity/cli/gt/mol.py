@@ -26,7 +26,8 @@ def attach(
     """
     city, name, given = place.city(), second or first, parse_variables(var)
     with place.writing() as db:
-        hooked = [beads.get(db, first)] if second else hooks.on_hook(db, hooks.caller(db))
+        own = (b for b in hooks.in_hand(db, hooks.caller(db)) if b.status != beads.CLOSED)
+        hooked = [beads.get(db, first)] if second else list(own)
         if not hooked:
             raise GasCityError("nothing is on your hook; name the bead before the molecule")
         bead = hooked[0]

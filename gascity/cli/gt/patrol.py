@@ -50,6 +50,8 @@ def report(
     with place.writing() as db:
         closed, cycle = patrols.report(db, city, hooks.caller(db), summary, steps)
     if as_json:
-        print_json({"closed_id": closed, "patrol_id": cycle})
-    else:
+        print_json({"closed_id": closed, "patrol_id": cycle or None})
+    elif cycle:
         say(f"Closed patrol {closed}\nStarted patrol {cycle}; `gt prime` shows its checklist")
+    else:
+        say(f"Closed patrol {closed}\nIts order starts the next, so end your turn now.")

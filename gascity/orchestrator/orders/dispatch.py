@@ -15,10 +15,11 @@ from activities.order import Call, workflow_id
 from gascity.city.layout import Layout
 from gascity.orchestrator import terminations
 from gascity.orchestrator.orders.book import Book
+from gascity.orchestrator.orders.held import Held
 from gascity.orchestrator.wakeups import commits, ended
 from gascity.store import bell, orders
 from gascity.store.database import Db, Store
-from gascity.store.orders import Firing, State
+from gascity.store.orders import ORDERS, Firing, State
 from gascity.work.orders import backlog, formulas, scripts
 from gascity.work.orders.firing import call_off
 from workflows.order import OrderWorkflow
@@ -38,6 +39,7 @@ class Dispatch:
         self._identity, self._book = identity, book
         self._open: dict[int, Firing] = {}
         self._doubted: set[str] = set()
+        self._held = Held()
         self._scripts: dict[int, tuple[asyncio.Task[None], asyncio.Event]] = {}
 
     def doubt(self, workflow: str) -> None:
@@ -62,11 +64,14 @@ class Dispatch:
             now = {firing.id: firing for firing in orders.open_firings(db)}
             outlived = bool(now and orders.outlived_runs(db))
             hungry = bool(backlog.ready(db, catalog))
+            active = [f for f in now.values() if not (f.reason and ORDERS.get(db, f.key).paused)]
         if outlived:
             await asyncio.to_thread(formulas.settle, self._store)
         if hungry:
             await asyncio.to_thread(backlog.feed, self._store, city, catalog)
         before, self._open = self._open, now
+        again = self._held.due(city, catalog, active)
+        self._doubted |= {workflow_id(self._identity, now[number]) for number in again}
         calls = [self._summon(f) for f in now.values() if self._needs_call(f, before.get(f.id))]
         calls += [self._signal(workflow_id(self._identity, before[n])) for n in before.keys() - now]
         self._doubted.clear()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from gascity.engine.node import Outcome
 from gascity.errors import GasCityError
 from gascity.formula.keys import FORMULA_NAME
-from gascity.store import beads, keys, molecules, runs
+from gascity.store import beads, keys, molecules, pruning, runs
 from gascity.store.beads import Bead
 from gascity.store.database import Db
 from gascity.store.protos import PROTOS
@@ -19,7 +19,7 @@ class Ashes:
     root: Bead
     beads: list[Bead]
     deleted: bool
-    """If not, a session or a worktree still refers to it. It has ended, and expires as a wisp."""
+    """If not, a session or its work may need it. It has ended, and expires as a wisp."""
 
 
 def burn(db: Db, root: Bead) -> Ashes:
@@ -31,7 +31,7 @@ def burn(db: Db, root: Bead) -> Ashes:
     family = _family(db, root.id)
     ids = [step.id for run in family for step in runs.steps_of(db, run) if not step.hidden]
     doomed = list(beads.by_id(db, list(dict.fromkeys([*family, *ids]))).values())
-    if molecules.is_in_use(db, family):
+    if molecules.is_in_use(db, family) or molecules.may_hold_work(db, family):
         for bead in doomed:
             bead.ephemeral = True
             edit.save(db, bead)
@@ -79,11 +79,14 @@ def squash(db: Db, root: Bead, prefix: str, summary: str, *, keep: bool) -> tupl
 
 
 def stale(db: Db, rig: str, age: float, *, closed: bool, old_closed: bool) -> list[Bead]:
-    """The wisps that nobody has, or has touched for `age`. With `closed`, the closed ones."""
+    """The wisps that nobody has, or has touched for `age`. With `closed`, the closed ones.
+
+    Never one that is still wanted, or that may be all that points to a branch.
+    """
     found = []
-    for wisp in molecules.wisps(db, rig, closed=True):
-        run = RUNS.find(db, wisp.id)
-        if (run and run.parent) or molecules.is_in_use(db, _family(db, wisp.id)):
+    for wisp in molecules.wisps(db, rig, closed=closed or old_closed):
+        run, family = RUNS.find(db, wisp.id), _family(db, wisp.id)
+        if (run and run.parent) or molecules.is_in_use(db, family):
             continue
         own = [wisp, *(bead for bead, _ in progress.of(db, wisp).steps)]
         old = all(db.now - bead.updated_at >= age for bead in own)
@@ -93,7 +96,8 @@ def stale(db: Db, rig: str, age: float, *, closed: bool, old_closed: bool) -> li
             wanted = old and not (
                 closed or demand.addressee(wisp) or molecules.is_attached(db, wisp)
             )
-        if wanted:
+        ids = [bead.id for bead in own]
+        if wanted and not (molecules.may_hold_work(db, family) or pruning.still_wanted(db, ids)):
             found.append(wisp)
     return found
 

@@ -48,6 +48,23 @@ def on_hook(db: Db, owner: Owner) -> list[Bead]:
     return list({bead.id: bead for bead in found}.values())
 
 
+def in_hand(db: Db, owner: Owner) -> list[Bead]:
+    """What it is working, or has just closed. Work that only waits on its agent's hook is not.
+
+    Whoever has never been given a step can only mean what is on the hook.
+    """
+    session, hooked = owner.session, on_hook(db, owner)
+    if session is None or not RUNS.find(db, session.run):
+        return hooked
+
+    def is_own(bead: Bead) -> bool:
+        if (step := STEPS.find(db, bead.id)) and not step.outcome:
+            return step.holder == session.id
+        return (bead.status, bead.assignee) == (beads.IN_PROGRESS, session.name)
+
+    return list(filter(is_own, hooked)) or [beads.get(db, session.run)]
+
+
 def molecules_on_hook(db: Db, owner: Owner) -> list[Bead]:
     roots = (progress.root_of(db, bead) for bead in on_hook(db, owner))
     return list({root.id: root for root in roots if FORMULA_NAME in root.metadata}.values())

@@ -19,10 +19,11 @@ from gascity.errors import GasCityError
 from gascity.git import checkout, merging, remotes, worktrees
 from gascity.git.checkout import HEADS, Checkout, GitError
 from gascity.git.merging import ConflictError
-from gascity.store import beads, dependencies, keys, molecules, settings
+from gascity.store import beads, dependencies, events, keys, molecules, settings
 from gascity.store.beads import Bead
 from gascity.store.database import Store
-from gascity.work import land
+from gascity.store.worktrees import WORKTREES
+from gascity.work import edit, land
 from gascity.work.access import acting
 from gascity.work.molecules import hooks, rework
 
@@ -40,7 +41,11 @@ class Verdict:
 
 
 class _RejectedError(Exception):
-    """The fault is the branch's, so it goes back. Any other error stops the queue."""
+    """The fault is the branch's, so it goes back."""
+
+
+class _HeldError(Exception):
+    """No agent could mend this, so the request stays open and those behind it get their turn."""
 
 
 class Queue:
@@ -54,25 +59,49 @@ class Queue:
         self._check, self._timeout = check, timeout
         self._home = city.layout.worktrees / rig
         self._remote = remotes.default(source)
+        self._faults: dict[str, str] = {}
+        """How the check fared on a target alone, by commit."""
         with store.read() as db:
             self._identity = settings.identity(db)
 
     def work(self) -> Iterator[Verdict]:
-        """Until the queue is empty. It first waits for whoever else is working it."""
+        """Until the queue is empty. It first waits for whoever else is working it.
+
+        Raises at the end if a request had to be left open.
+        """
+        held: dict[str, str] = {}
         self._home.mkdir(parents=True, exist_ok=True)
         with (self._home / f".{_PLACE}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            while request := self._next():
+            while request := self._next(held):
                 try:
                     verdict = Verdict(request, commit=self._merge(request))
                 except _RejectedError as error:
                     verdict = Verdict(request, fault=str(error))
+                except _HeldError as error:
+                    held[request.id] = str(error)
+                    continue
                 self._record(verdict)
+                if verdict.commit:  # It may be what the others were waiting for.
+                    held.clear()
                 yield verdict
+        if held:
+            self._report(held)
+            raise GasCityError("\n".join(f"{name} stays open: {why}" for name, why in held.items()))
 
-    def _next(self) -> Bead | None:
+    def _report(self, held: dict[str, str]) -> None:
+        """Once for each reason, however often an order works the queue."""
+        with acting(self._store) as db:
+            for request in beads.by_id(db, list(held)).values():
+                line = "Not merged: " + held[request.id].partition("\n")[0]
+                if line not in request.notes:
+                    request.notes = "\n".join(filter(None, [request.notes, line]))
+                    edit.save(db, request)
+                    events.emit(db, "city.attention", request.id, message=f"{request.id}: {line}")
+
+    def _next(self, held: dict[str, str]) -> Bead | None:
         with self._store.read() as db:
-            waiting = molecules.merge_queue(db, self._rig)
+            waiting = [r for r in molecules.merge_queue(db, self._rig) if r.id not in held]
             return next((each for each in waiting if not dependencies.blockers(db, each.id)), None)
 
     def _merge(self, request: Bead) -> str:
@@ -90,7 +119,14 @@ class Queue:
                 raise _RejectedError(f"it conflicts with {target} in {conflict}") from None
             if merged == ours:
                 return merged
-            self._verify(merged)
+            if shared:
+                self._keep_private(request, theirs, target, shared)
+            if fault := self._fault(merged, "the merged result"):
+                if ours not in self._faults:
+                    self._faults[ours] = self._fault(ours, f"{target} itself")
+                raise (
+                    _HeldError(self._faults[ours]) if self._faults[ours] else _RejectedError(fault)
+                )
             if not shared:
                 if land.advance(source, target, merged):
                     return merged
@@ -99,6 +135,18 @@ class Queue:
                     land.advance(source, target, merged)
                 return merged
         raise GitError(f"{target} moved during each of {PUSHES} checks; {request.id} is still open")
+
+    def _keep_private(self, request: Bead, theirs: str, target: str, shared: str) -> None:
+        """A run branches from the user's checkout, with whatever that has not pushed."""
+        with self._store.read() as db:
+            record = WORKTREES.find(db, request.text(keys.SOURCE_MOLECULE))
+        origin = record.origin if record and record.origin != request.text(keys.BRANCH) else ""
+        for base, published in ((target, shared), (origin, remotes.everything_on(self._remote))):
+            if count := remotes.unpushed(self._source, theirs, base, published):
+                raise _HeldError(
+                    f"merging it would publish {count} commit(s) of {base} that {self._remote} "
+                    f"lacks; push {base} first"
+                )
 
     def _submitted(self, request: Bead, branch: str) -> str:
         commit = request.text(keys.COMMIT)
@@ -111,7 +159,8 @@ class Queue:
             raise _RejectedError(f"the work on {branch} is not in the repository")
         return found
 
-    def _verify(self, commit: str) -> None:
+    def _fault(self, commit: str, what: str) -> str:
+        """Empty if the check passes on this commit."""
         source, rig = self._source, self._city.rigs[self._rig]
         tree = source.linked(self._home / f".{_PLACE}", f"{_PLACE}-{self._identity}-{rig.prefix}")
         self._clear(tree)
@@ -126,10 +175,11 @@ class Queue:
                 status = _run(self._check, directory, output.fileno(), self._timeout)
         finally:
             self._clear(tree)
-        if status != 0:
-            how = "timed out" if status is None else f"exited {status}"
-            said = log.read_bytes()[-KEPT_OUTPUT:].decode(errors="replace").replace("\0", "")
-            raise _RejectedError(f"the check {how} on the merged result\n{said}".rstrip())
+        if status == 0:
+            return ""
+        how = "timed out" if status is None else f"exited {status}"
+        said = log.read_bytes()[-KEPT_OUTPUT:].decode(errors="replace").replace("\0", "")
+        return f"the check {how} on {what}\n{said}".rstrip()
 
     def _clear(self, tree: Checkout) -> None:
         worktrees.delete(tree.top)

@@ -14,6 +14,7 @@ from gascity.work import edit, targets
 from gascity.work.molecules import hooks, pouring, progress
 from gascity.work.molecules.hooks import Owner
 from gascity.work.molecules.pouring import Order, Phase
+from gascity.work.orders import lineage
 
 
 def formula_for(owner: Owner, role: str) -> str:
@@ -39,12 +40,16 @@ def start(
 
 
 def report(db: Db, city: City, owner: Owner, summary: str, audit: str) -> tuple[str, str]:
-    """Close the current cycle and hook the next, with the same variables. Returns both ids."""
+    """Close the current cycle and hook the next, with the same variables. Returns both ids.
+
+    One that an order started has no next, since each firing would add another endless patrol.
+    """
     if not summary.strip():
         raise GasCityError("--summary is empty; say what the patrol found")
-    hooked = hooks.molecules_on_hook(db, owner)
+    own = [progress.root_of(db, bead) for bead in hooks.in_hand(db, owner)]
+    hooked = [r for r in (*own, *hooks.molecules_on_hook(db, owner)) if r.status != beads.CLOSED]
     patrols = [root for root in hooked if keys.PATROL in root.metadata]
-    root = next(iter(patrols or [r for r in hooked if _is_slung_patrol(r)]), None)
+    root = next(iter(patrols or [r for r in own if _is_slung_patrol(r)]), None)
     if root is None:
         raise GasCityError(
             f"{owner.name} has no patrol on its hook; start one with `gt patrol new`"
@@ -55,14 +60,15 @@ def report(db: Db, city: City, owner: Owner, summary: str, audit: str) -> tuple[
     formula = root.text(keys.PATROL) or root.text(FORMULA_NAME)
     order = Order(formula, root.rig, Phase.VAPOR, inherited=targets.variables_of(root))
     # The next comes first, since ending a run stops those of its sessions that hold nothing else.
-    cycle = _open(db, city, owner, order)
+    cycle = "" if lineage.behind_bead(db, root.id) else _open(db, city, owner, order)
     _close(db, root.id, summary)
     return root.id, cycle
 
 
 def _is_slung_patrol(root: Bead) -> bool:
     """A molecule that works a bead is not one to do again."""
-    return root.status != beads.CLOSED and keys.INPUT_CONVOY not in root.metadata
+    molecule = FORMULA_NAME in root.metadata and root.status != beads.CLOSED
+    return molecule and keys.INPUT_CONVOY not in root.metadata
 
 
 def _open(db: Db, city: City, owner: Owner, order: Order) -> str:

@@ -19,7 +19,7 @@ from gascity.store.database import Db
 from gascity.store.runs import RUNS
 from gascity.store.sessions import Drain
 from gascity.store.worktrees import WORKTREES
-from gascity.work import drain, edit, targets
+from gascity.work import drain, edit, run_trees, targets
 from gascity.work.molecules import hooks, progress
 from gascity.work.molecules.hooks import Owner
 
@@ -46,6 +46,10 @@ class Work:
     root: Bead
     """The molecule that works the issue, or the issue again."""
     target: str
+    origin: str = ""
+    """The branch that its run's worktree came from."""
+    tree: Path | None = None
+    """That worktree, if it is where the work is going on."""
 
 
 @dataclass
@@ -56,19 +60,19 @@ class Branch:
     """Those that its target lacks."""
     remote: str = ""
     """Where it was pushed."""
+    withheld: str = ""
+    """Why it was not."""
     committed: list[str] = field(default_factory=list)
 
 
 def find_work(db: Db, city: City, terms: Terms) -> Work:
     owner = hooks.caller(db)
-    hooked = hooks.on_hook(db, owner)
-    if not hooked and owner.session and RUNS.find(db, owner.session.run):
-        # Gas Town's formulas close the last step, or the issue itself, just before this.
-        hooked = [beads.get(db, owner.session.run)]
-    works = [(_issue_of(db, bead), progress.root_of(db, bead)) for bead in hooked]
+    # Gas Town's formulas close the last step, or the issue itself, just before this.
+    works = [(_issue_of(db, bead), progress.root_of(db, bead)) for bead in hooks.in_hand(db, owner)]
     if terms.issue:
         issue = beads.get(db, terms.issue)
         unbound = [r for i, r in works if i.id == r.id and FORMULA_NAME in r.metadata]
+        works += [(_issue_of(db, b), progress.root_of(db, b)) for b in hooks.on_hook(db, owner)]
         roots = [*(r for i, r in works if i.id == issue.id), *unbound, progress.root_of(db, issue)]
         works = [(issue, roots[0])]
     if not works:
@@ -81,7 +85,11 @@ def find_work(db: Db, city: City, terms: Terms) -> Work:
         or (record and record.origin)
         or targets.rig_variables(city, issue.rig).get("base_branch", "")
     )
-    return Work(owner, issue, root, target)
+    if record is None:
+        return Work(owner, issue, root, target)
+    under_way = owner.session or not RUNS.get(db, root.id).outcome
+    tree = run_trees.place_of(city.layout, root.rig, root.id) if under_way else None
+    return Work(owner, issue, root, target, record.origin, tree)
 
 
 def offer_branch(city: City, work: Work, directory: Path, terms: Terms) -> Branch:
@@ -89,11 +97,7 @@ def offer_branch(city: City, work: Work, directory: Path, terms: Terms) -> Branc
     source = checkout.around(city.rigs[work.issue.rig].path) if work.issue.rig else None
     if source is None or keys.PATROL in work.root.metadata:
         return Branch()
-    session = work.owner.session
-    places = [directory, *([Path(session.work_dir)] if session else [])]
-    trees = (t for t in map(checkout.around, places) if t and t.common == source.common)
-    if (tree := next(trees, None)) is None:
-        raise GasCityError(f"run this in the checkout of {source.top} that holds the work")
+    tree = _checkout_of(work, source, directory)
     remote = remotes.default(tree)
     known = [tree.resolve(HEADS + work.target), remotes.last_seen(tree, remote, work.target)]
     if not any(known) and tree.resolve("HEAD") and terms.target:
@@ -104,17 +108,42 @@ def offer_branch(city: City, work: Work, directory: Path, terms: Terms) -> Branc
     branch.commit = tree.resolve("HEAD")
     if branch.commit and branch.name != work.target:
         branch.commits = tree.count(branch.commit, *known)
+    elif known[1] and (ahead := tree.count(branch.commit, known[1]) if branch.commit else 0):
+        branch.withheld = f"it is the target, and has {ahead} commit(s) that {remote} lacks"
     if branch.commits and not branch.name:
         raise GasCityError("HEAD is detached; put the work on a branch with `git switch -c NAME`")
     if branch.commits and remote and terms.push:
         try:
-            if not remotes.push(tree, remote, branch.commit, branch.name):
-                raise GasCityError(f"{branch.name} on {remote} has other commits; merge them first")
+            _push(source, remote, work, branch)
         except GasCityError as error:
             advice = "The work is still open; --no-push submits the local branch"
             raise GasCityError(f"{error}\n{advice}") from None
-        branch.remote = remote
     return branch
+
+
+def _checkout_of(work: Work, source: Checkout, directory: Path) -> Checkout:
+    """The rig's own comes last: an agent may have wandered there, and it is the user's."""
+    session = work.owner.session
+    places = [directory, Path(session.work_dir) if session else None, work.tree]
+    found = (checkout.around(place) for place in places if place and place.is_dir())
+    trees = [tree for tree in found if tree and tree.common == source.common]
+    if not trees:
+        raise GasCityError(f"run this in the checkout of {source.top} that holds the work")
+    return min(trees, key=lambda tree: tree.top == source.top)
+
+
+def _push(source: Checkout, remote: str, work: Work, branch: Branch) -> None:
+    """From the rig's checkout, which is what a remote's relative path starts from."""
+    published = remotes.everything_on(remote)
+    for base in dict.fromkeys(name for name in (work.target, work.origin) if name != branch.name):
+        if remotes.unpushed(source, branch.commit, base, published):
+            remotes.fetch(source, remote, base)
+        if count := remotes.unpushed(source, branch.commit, base, published):
+            branch.withheld = f"it contains {count} commit(s) of {base} that {remote} lacks"
+            return
+    if not remotes.push(source, remote, branch.commit, branch.name):
+        raise GasCityError(f"{branch.name} on {remote} has other commits; merge them first")
+    branch.remote = remote
 
 
 def conclude(db: Db, city: City, work: Work, branch: Branch, terms: Terms) -> Bead | None:
@@ -157,6 +186,11 @@ def _commit_the_rest(tree: Checkout, source: Checkout, work: Work) -> list[str]:
         raise GasCityError(
             f"{tree.top} has uncommitted changes, which may be someone else's: "
             f"{merging.spell(files)}; commit yours, and leave the rest with --committed-only"
+        )
+    if files and (new := contents.untracked(tree)):
+        raise GasCityError(
+            f"{tree.top} has untracked files, which may not be meant for others to see: "
+            f"{merging.spell(new)}; `git add` or delete them, or leave them with --committed-only"
         )
     if files:
         head = tree.resolve("HEAD")

@@ -6,6 +6,7 @@ from gascity.store import events, orders
 from gascity.store.database import Db, Store
 from gascity.store.events import Event
 from gascity.store.orders import ORDERS, Firing, Standing, State
+from gascity.store.sessions import SESSIONS
 from gascity.work.orders import firing, lineage
 
 PAGE = 200
@@ -33,7 +34,12 @@ def feed(store: Store, city: City, catalog: Catalog) -> None:
 
 
 def _concerns(db: Db, city: City, order: Order, event: Event) -> bool:
-    """A rig's orders and a scope's hooks hear only of that scope's beads."""
+    """A rig's orders and a scope's hooks hear only of that scope's beads.
+
+    None hears of a session's bead, which is bookkeeping and has `session.*` events of its own.
+    """
+    if event.type.startswith("bead.") and SESSIONS.find(db, event.subject):
+        return False
     if not event.type.startswith("bead.") or not (order.rig or order.action == "hook"):
         return True
     rig = db.value("SELECT rig FROM beads WHERE id = ?", event.subject)
@@ -50,7 +56,16 @@ def _offer(db: Db, order: Order, event: Event) -> bool:
         return True
     if before.name != order.name:
         _break_loop(db, order, before, cause)
+    elif order.action != "hook":
+        own = Firing(key=order.key, name=order.name, cause=cause, lineage=before.lineage)
+        firing.pass_over(db, own, State.SKIPPED, "the event came from its own work")
     return False
+
+
+def put_back(db: Db, unstarted: Firing) -> None:
+    """Its order has gone, but may return."""
+    standing = ORDERS.get(db, unstarted.key)
+    ORDERS.update(db, standing, cursor=min(standing.cursor, unstarted.event - 1))
 
 
 def _break_loop(db: Db, order: Order, before: Firing, cause: str) -> None:

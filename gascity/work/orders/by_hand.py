@@ -21,7 +21,7 @@ def run(db: Db, city: City, order: Order, given: Mapping[str, str]) -> tuple[Fir
     from gascity.work.orders import formulas  # The compiler is slow to import.
 
     agent, dish = formulas.prepare(city, order, given)
-    formulas.sling(db, city, agent, dish, firing)
+    firings.begin(db, firing, run=formulas.sling(db, city, order, agent, dish))
     return firing, agent.name
 
 

@@ -87,11 +87,37 @@ def check_params(order: Order, given: Mapping[str, str]) -> None:
             )
 
 
+class NotReadyError(GasCityError):
+    """An order cannot act for a reason that is not its event's, so the event has to wait."""
+
+
+def hold(db: Db, number: int, why: str) -> None:
+    """The firing stays pending, which keeps the events after it waiting too."""
+    if (firing := orders.firing(db, number)) and firing.state is State.PENDING:
+        FIRINGS.update(db, firing, reason=why)
+        ORDERS.update(db, ORDERS.get(db, firing.key), trouble=why)
+
+
+def is_held(firing: Firing) -> bool:
+    return firing.state is State.PENDING and bool(firing.reason)
+
+
+def begin(db: Db, firing: Firing, **facts: Any) -> None:
+    _release(db, firing)
+    FIRINGS.update(db, firing, state=State.RUNNING, reason="", **facts)
+
+
+def _release(db: Db, firing: Firing) -> None:
+    if is_held(firing):
+        ORDERS.update(db, ORDERS.get(db, firing.key), trouble="")
+
+
 def end(db: Db, number: int, state: State, reason: str = "") -> None:
     """Ending a firing twice changes nothing."""
     firing = orders.firing(db, number)
     if firing is None or firing.ended_at:
         return
+    _release(db, firing)
     FIRINGS.update(db, firing, state=state, reason=reason, ended_at=db.now)
     if firing.quiet and state is State.FAILED:
         FIRINGS.update(db, firing, quiet=False)

@@ -11,12 +11,15 @@ from gascity.store.database import ORCHESTRATOR, Db
 from gascity.store.events import Event
 from gascity.store.orders import Firing
 from gascity.store.runs import RUNS, STEPS
-from gascity.store.sessions import SESSIONS
+from gascity.store.sessions import SESSIONS, Mode, Origin
 
 ACTOR = "order:"
 CHECK_ACTOR = "check:"
 FURTHEST = 20
 """How many runs, each made by the one before, are followed."""
+AFTERMATH = 10.0
+"""How long after a step has ended a session that lives on is taken to be still about it."""
+_ONE_TURN = (Mode.EXEC, Mode.HEADLESS)
 
 
 def behind(db: Db, event: Event) -> Firing | None:
@@ -29,7 +32,7 @@ def behind(db: Db, event: Event) -> Firing | None:
     run = event.run_id or _run_of(db, event.subject)
     if event.actor != ORCHESTRATOR and not event.session_id:
         return orders.of_run(db, _top(db, run))
-    return _behind_bead(db, run or event.subject, FURTHEST)
+    return behind_bead(db, run or event.subject, FURTHEST)
 
 
 def behind_actor(
@@ -38,17 +41,23 @@ def behind_actor(
     if actor.startswith(ACTOR):
         return orders.current_at(db, actor.removeprefix(ACTOR), moment)
     if actor.startswith(CHECK_ACTOR):
-        return _behind_bead(db, _run_of(db, actor.removeprefix(CHECK_ACTOR)), reach)
+        return behind_bead(db, _run_of(db, actor.removeprefix(CHECK_ACTOR)), reach)
     session = SESSIONS.find(db, session_id) or SESSIONS.first(
         db, "WHERE name = ? AND started_at <= ? ORDER BY started_at DESC", actor, moment
     )
     if session is None:
         return None
-    claimed = [run for _, run, at in sessions.claims_of(db, session.id) if at <= moment]
-    return _behind_bead(db, claimed[-1] if claimed else session.run, reach)
+    claimed = [(step, run) for step, run, at in sessions.claims_of(db, session.id) if at <= moment]
+    step_id, run = claimed[-1] if claimed else (session.step, session.run)
+    found = behind_bead(db, run, reach)
+    if found is None or (session.origin is Origin.STEP and session.mode in _ONE_TURN):
+        return found
+    step = STEPS.find(db, step_id)
+    ended = step.ended_at if step else found.ended_at
+    return None if ended and moment > ended + AFTERMATH else found
 
 
-def _behind_bead(db: Db, bead_id: str, reach: int) -> Firing | None:
+def behind_bead(db: Db, bead_id: str, reach: int = FURTHEST) -> Firing | None:
     root = _top(db, bead_id)
     if found := orders.of_run(db, root):
         return found

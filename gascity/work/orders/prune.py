@@ -13,6 +13,7 @@ from gascity.store import pruning
 from gascity.store.database import Db, Store, StoreError
 from gascity.store.runs import RUNS, Run
 from gascity.work import land, removal
+from gascity.work.molecules import burning
 from gascity.work.orders import scripts
 
 LARGEST_LOG = 10 << 20
@@ -29,6 +30,7 @@ def prune(layout: Layout, store: Store, catalog: Catalog, log: Path) -> list[str
     removed = Counter(
         {
             "wisps": _remove_beads(store, wisps, pruning.all_ephemeral),
+            "wisps that nobody took": _burn_untaken(store, catalog.retention),
             "runs of orders": _remove_beads(store, runs, lambda db, ids: True),
         }
     )
@@ -51,6 +53,15 @@ def prune(layout: Layout, store: Store, catalog: Catalog, log: Path) -> list[str
         removed.update({"sessions": len(sessions), "firings": notable, "events": events})
     report = [f"{kind}: {count}" for kind, count in removed.items() if count]
     return ([f"removed {', '.join(report)}"] if report else []) + _cap(log)
+
+
+def _burn_untaken(store: Store, age: float) -> int:
+    with store.write(durable=False) as db:
+        count = 0
+        for rig in pruning.rigs_with_open_wisps(db):
+            for wisp in burning.stale(db, rig, age, closed=False, old_closed=False)[:BATCH]:
+                count += burning.burn(db, wisp).deleted
+        return count
 
 
 def _without_work(layout: Layout, store: Store, roots: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """An order's script: started once, adopted after a restart, and ended with its whole tree."""
 
 import json
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -53,13 +54,16 @@ def environment_for(city: City, order: Order) -> dict[str, str]:
     }
     if order.action != "hook":
         pack = order.source.parent.parent
-        state = city.layout.runtime / "runtime" / "packs" / pack.name
+        # A fetched pack's directory is named for its commit, and so changes with each upgrade.
+        named = (each.name for each in city.rigs[order.home].packs if each.directory == pack)
+        name = next(named, "") or pack.name
+        state = city.layout.runtime / "runtime" / "packs" / re.sub(r"^\.|[/\0]", "_", name)
         state.mkdir(parents=True, exist_ok=True)
         env |= {
             "ORDER_DIR": str(order.source.parent),
             "PACK_DIR": str(pack),
             "GC_PACK_DIR": str(pack),
-            "GC_PACK_NAME": pack.name,
+            "GC_PACK_NAME": name,
             "GC_PACK_STATE_DIR": str(state),
         }
     return environment.with_commands(city.layout, env)
@@ -74,7 +78,7 @@ def launch(store: Store, city: City, order: Order, number: int) -> None:
                 return
             process.reserve()
             limit = {"timeout": order.timeout, "deadline": db.now + order.timeout}
-            FIRINGS.update(db, firing, state=State.RUNNING, **limit)
+            firings.begin(db, firing, **limit)
             argv, stdin = _call(order, orders.event_of(db, firing))
         try:
             env = environment_for(city, order) | firing.vars

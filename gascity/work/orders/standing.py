@@ -1,12 +1,16 @@
 """Keeps what the store remembers of each order in line with the files, and with its pauses."""
 
 from gascity.city.model import City
-from gascity.city.orders.catalog import installed_at
+from gascity.city.orders.catalog import changed_at
 from gascity.city.orders.model import Catalog, Order
 from gascity.city.orders.triggers.table import TRIGGERS
 from gascity.store import events, orders
 from gascity.store.database import Db
-from gascity.store.orders import ORDERS, Standing
+from gascity.store.orders import ORDERS, Firing, Standing, State
+from gascity.work.orders import firing
+
+SHORT_ABSENCE = 3600
+"""An event order whose file is back within this, as after a rebase, has kept its place."""
 
 
 def register(db: Db, city: City, catalog: Catalog) -> None:
@@ -16,7 +20,8 @@ def register(db: Db, city: City, catalog: Catalog) -> None:
         if key not in known or known[key].timing != _timing(order):
             _begin(db, city, order)
     for key in known.keys() - catalog.orders.keys() - catalog.broken.keys():
-        ORDERS.update(db, known[key], retired=True, trouble="", overdue="")
+        gone = 0 if key in catalog.disabled else db.now
+        ORDERS.update(db, known[key], retired=True, mark=gone, trouble="", overdue="")
 
 
 def standing_of(db: Db, city: City, order: Order) -> Standing:
@@ -41,8 +46,22 @@ def foreseen(db: Db, city: City, order: Order) -> Standing:
         pause_unsent=bool(found and found.pause_unsent),
         mark=mark,
         event_type=order.on,
-        cursor=events.last_before(db, installed_at(city, order)) if order.on else 0,
+        cursor=_first_cursor(db, city, order, found) if order.on else 0,
     )
+
+
+def _first_cursor(db: Db, city: City, order: Order, before: Standing | None) -> int:
+    if before and _went_missing(before, order) and db.now - before.mark < SHORT_ABSENCE:
+        return before.cursor
+    configured = changed_at(*city.sources)
+    if before is None and not order.rig and order.source.parent.parent == city.layout.root:
+        # No import brought it in. An edit counts only if a running city had passed the file over.
+        configured = orders.stopped_since(db, configured)
+    return events.last_before(db, max(changed_at(order.source), configured))
+
+
+def _went_missing(before: Standing, order: Order) -> bool:
+    return before.retired and bool(before.mark and order.on) and before.event_type == order.on
 
 
 def set_paused(db: Db, order: Order, standing: Standing, paused: bool, *, unsent: bool) -> None:
@@ -66,5 +85,10 @@ def _begin(db: Db, city: City, order: Order) -> Standing:
         ORDERS.insert(db, fresh)
         return fresh
     fresh.cursor = max(fresh.cursor, before.cursor)
+    if _went_missing(before, order) and (
+        lost := orders.backlog_size(db, before) - orders.backlog_size(db, fresh)
+    ):
+        dropped = Firing(key=order.key, name=order.name, cause="event")
+        firing.pass_over(db, dropped, State.SKIPPED, f"{lost} event(s) lapsed while it was away")
     ORDERS.update(db, before, **ORDERS.differences(before, fresh))
     return fresh

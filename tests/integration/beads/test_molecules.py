@@ -264,7 +264,9 @@ def test_work_that_keeps_failing_the_check_ends_with_a_person(town):
     town.make("web-1", "--rig", "web", "--set-metadata", "rejection_count=3")
     fields = json.dumps({"branch": "work", "target": "main", "source_issue": "web-1"})
     town.make("web-2", "--rig", "web", "--type", "mr", "--metadata", fields)
-    said = gt(town, "mq", "merge", "--rig", "web", "--check", "sleep 600", "--timeout", "10ms")
+    check = "test ! -e b.txt || sleep 600"
+    said = gt(town, "mq", "merge", "--rig", "web", "--check", check, "--timeout", "2s")
+    assert [event["subject"] for event in town.events("city.attention")] == ["web-2"]
     assert said.startswith("Sent back web-2 (work): the check timed out")
     assert "sent back 3 times" in town.gc("mail", "inbox", "human")["messages"][0]["body"]
     assert (town.demand(), git(project, "ls-files")) == ({}, "a.txt")

@@ -98,3 +98,22 @@ def test_a_long_log_is_cut_down_under_its_writer(desk, monkeypatch):
         pruned(desk)
         writer.write(b"new")
     assert (log.read_text(), log.with_name("o.log.1").read_text()) == ("new", "6789")
+
+
+def test_a_wisp_that_nobody_took_expires_and_an_orders_run_with_notes_does_not(desk):
+    untaken = {"ephemeral": True, "status": "open", "closed_at": None}
+    with desk.city.store.write() as db:
+        beads.insert(
+            db,
+            closed("untaken", **untaken),
+            closed("kept", labels=["keep"], **untaken),
+            closed("assigned", assignee="me", **untaken),
+            closed("report", notes="Findings"),
+            closed("silent"),
+        )
+        for run in "report", "silent":
+            RUNS.insert(db, Run(id=run, rig="", outcome="pass", tidy=True, ended_at=LONG_AGO))
+            old_firing(db, run=run)
+        db.run("UPDATE beads SET updated_at = ?", LONG_AGO)
+    pruned(desk)
+    assert remaining(desk) == {"kept", "assigned", "report"}
