@@ -10,9 +10,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from temporalio import activity
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities import names
 from gascity.city.model import City
+from gascity.engine.node import Result
 from gascity.store.database import Store
 from gascity.store.runs import result_of
 from gascity.work.attend import Standing, attend, standing
@@ -47,7 +49,7 @@ class Steps:
                 watch.standing = await self.advance(step_id, pool)
                 if watch.standing is Standing.OVER:
                     with self._store.read() as db:
-                        return result_of(db, step_id)
+                        return _verdict(result_of(db, step_id))
                 await watch.changed.wait()
         finally:
             beating.cancel()
@@ -90,3 +92,11 @@ class Steps:
             await asyncio.sleep(HEARTBEAT)
             activity.heartbeat()
             watch.changed.set()
+
+
+def _verdict(result: str) -> str:
+    """An attempt that failed shows as failed in the Temporal UI. What follows is the engine's."""
+    if result in (Result.HARD, Result.TRANSIENT):
+        benign = ApplicationErrorCategory.BENIGN
+        raise ApplicationError(f"{result} failure", non_retryable=True, category=benign)
+    return result

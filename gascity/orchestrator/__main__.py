@@ -1,5 +1,6 @@
 """The process of the orchestrator or, if pools follow the city's directory, of a worker."""
 
+import gc
 import logging
 import os
 import sys
@@ -29,13 +30,23 @@ def main(layout: Layout, pools: list[str]) -> None:
     if server.cluster:
         credentials.withhold(credentials.TEMPORAL)
     server.launch()
+    had_server = server.process.alive()
 
     # Imported while the server comes up.
-    import asyncio
+    import uvloop
+    from temporalio.service import RPCError
 
     from gascity.orchestrator.service import serve
 
-    asyncio.run(serve(layout, seat, pools))
+    gc.freeze()  # What has been imported is never garbage, so the collector need not walk it.
+    try:
+        uvloop.run(serve(layout, seat, pools))
+    except (RuntimeError, RPCError):  # The first is how the SDK says that it cannot connect.
+        if not had_server or server.process.alive():
+            raise
+        logging.warning("lost the Temporal server while starting; starting over")
+        argv = control.command(layout, pools)
+        os.execve(argv[0], argv, credentials.environment())
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
-from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig, ClientConnectConfig
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -20,6 +19,7 @@ from gascity.errors import GasCityError
 from gascity.orchestrator.server import Endpoint, Server
 from gascity.store import credentials, settings
 from gascity.store.database import Store
+from workflows.payloads import CONVERTER
 
 PATIENCE = 20
 _FILES = {
@@ -36,12 +36,12 @@ async def connect(layout: Layout, store: Store, server: Server, endpoint: Endpoi
         with store.write(durable=False) as db:
             settings.put(db, settings.UNFILED, False)
         return await Client.connect(
-            endpoint.address, namespace=endpoint.namespace, data_converter=pydantic_data_converter
+            endpoint.address, namespace=endpoint.namespace, data_converter=CONVERTER
         )
     try:
         async with asyncio.timeout(PATIENCE):
             options = client_options(layout, server, endpoint)
-            client = await Client.connect(**options, data_converter=pydantic_data_converter)
+            client = await Client.connect(**options, data_converter=CONVERTER)
             await _require_namespace(client)
     except (RuntimeError, RPCError, OSError, ValueError) as error:
         said = " ".join(str(error).split())[:300] or "it does not answer"

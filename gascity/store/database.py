@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Protocol
 
 from gascity.errors import GasCityError
@@ -97,6 +98,8 @@ class Store:
         self._thread = threading.local()
         # Threads queue here, since SQLite's own queue is a sleep and a retry.
         self._writing = threading.Lock()
+        # They share a connection too, since a commit empties the cache of every other.
+        self._writer = SimpleNamespace()
 
     def another(self) -> "Store":
         """The same store, for reading while a transaction of this one is open."""
@@ -110,7 +113,7 @@ class Store:
 
     @contextmanager
     def read(self) -> Iterator[Db]:
-        with self._transaction("BEGIN") as connection:
+        with self._transaction(self._thread, "BEGIN") as connection:
             yield Db(connection)
 
     @contextmanager
@@ -123,18 +126,21 @@ class Store:
         out again after a power cut; the next durable commit carries it along.
         """
         pragma = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
-        with self._writing, self._transaction(pragma, "BEGIN IMMEDIATE") as connection:
+        with (
+            self._writing,
+            self._transaction(self._writer, pragma, "BEGIN IMMEDIATE") as connection,
+        ):
             before = connection.total_changes
             yield Db(connection, actor, session)
         if connection.total_changes != before:
             bell.ring(self.directory)
 
     @contextmanager
-    def _transaction(self, *opening: str) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, owner: Any, *opening: str) -> Iterator[sqlite3.Connection]:
         try:
-            if not hasattr(self._thread, "connection"):
-                self._thread.connection = self._connect()
-            connection: sqlite3.Connection = self._thread.connection
+            if not hasattr(owner, "connection"):
+                owner.connection = self._connect()
+            connection: sqlite3.Connection = owner.connection
             for statement in opening:
                 connection.execute(statement)
             with connection:
@@ -157,7 +163,12 @@ class Store:
 
 def _open(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        path, timeout=60, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES
+        path,
+        timeout=60,
+        isolation_level=None,
+        detect_types=sqlite3.PARSE_DECLTYPES,
+        check_same_thread=False,
+        cached_statements=512,
     )
     connection.execute("PRAGMA foreign_keys = ON")
     return connection

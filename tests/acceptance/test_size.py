@@ -5,7 +5,6 @@ import json
 
 import psutil
 from temporalio.client import Client
-from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities import names
@@ -15,6 +14,7 @@ from gascity.store import beads, runs, settings
 from gascity.work import edit, mirror
 from tests.formulas import check, step, steps
 from workflows import run as run_workflow
+from workflows.payloads import CONVERTER
 
 MEGABYTE = 1 << 20
 
@@ -31,7 +31,7 @@ def test_a_run_loads_in_pages_and_continues_as_new_without_losing_its_place(
 
     async def work_by_hand():
         client = await Client.connect(
-            server_of(town.layout).endpoint().address, data_converter=pydantic_data_converter
+            server_of(town.layout).endpoint().address, data_converter=CONVERTER
         )
         queue, kind = names.run_queue(identity), run_workflow.RunWorkflow
         look = Mirror(city.store, identity, lambda pools: None).look
