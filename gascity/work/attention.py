@@ -77,6 +77,21 @@ def _sessions(db: Db) -> Iterator[Concern]:
     return (Concern("session", name, why) for name, why in roll.troubles(db))
 
 
+def _mail(db: Db) -> Iterator[Concern]:
+    for message in messages.addressed_to(db, [mail.HUMAN], limit=1000):
+        said = (
+            f"mail from {message.created_by}: {message.title[:200]} (`gc mail read {message.id}`)"
+        )
+        yield Concern("mail", message.id, said)
+
+
+def _merge_requests(db: Db) -> Iterator[Concern]:
+    sql = "SELECT rig, count(*) FROM beads WHERE status = 'open' AND type = 'merge-request' GROUP BY 1"
+    for rig, count in db.rows(sql):
+        advice = "`gt mq list` shows them, and `gt mq merge` merges them"
+        yield Concern("merge_queue", rig, f"{count} merge request(s) wait in {rig}: {advice}")
+
+
 def _failed_runs(db: Db) -> Iterator[Concern]:
     recent = (
         "WHERE ended_at > ? AND outcome = 'fail' AND parent = '' ORDER BY ended_at DESC LIMIT 1000"
@@ -110,6 +125,8 @@ SOURCES: list[Callable[[Db], Iterator[Concern]]] = [
     _hosts,
     _held_steps,
     _sessions,
+    _mail,
+    _merge_requests,
     _failed_runs,
     _orders,
 ]

@@ -23,3 +23,12 @@ def test_each_thing_that_needs_the_user_leads_the_status_and_is_announced_once(c
         said.index("Needs you") < said.index(f"gc gate approve {gate}") < said.index("Orchestrator")
     )
     assert "Last 24 h:    1 failed" in said
+
+
+def test_unread_mail_to_the_user_needs_the_user(city):
+    message = city.json("mail", "send", "human", "-s", "Which database?", "-m", "Pick one")["id"]
+    assert [(c["kind"], c["subject"]) for c in city.json("status")["attention"]] == [
+        ("mail", message)
+    ]
+    city.gc("mail", "read", message)
+    assert city.json("status")["attention"] == []
