@@ -94,6 +94,8 @@ class City:
         self.write("agents/worker/agent.toml", 'scope = "city"\n')
         self.layout.prepare()
         self.store = open_store(self.layout)
+        if POSTGRES:
+            self.events()  # Only a city that has used its store finds it while city.toml is broken.
 
     def write(self, name, text, *, executable=False):
         path = self.root / name

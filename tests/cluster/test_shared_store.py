@@ -11,7 +11,7 @@ import pytest
 from gascity.errors import GasCityError
 from gascity.store import events, hatch, link, postgres
 from gascity.store.bell import Listener
-from gascity.store.database import StoreError
+from gascity.store.database import BINDING, StoreError
 from gascity.store.link import Access
 from gascity.store.shared import SharedStore
 from tests.cluster.machines import copied
@@ -58,6 +58,7 @@ def test_changing_the_url_of_a_city_with_data_is_refused(city):
     shared = config.read_text()
     local = shared.replace(city.store_table, "")
     config.write_text(local)
+    (city.layout.runtime / BINDING).unlink()
     city.bd("create", "in sqlite")
     config.write_text(shared)
     assert "city.db, which [store] url would hide" in city.bd("list", code=1).stderr

@@ -3,6 +3,7 @@
 from gascity.orchestrator.connection import client_options
 from gascity.orchestrator.control import server_of
 from gascity.store import settings
+from gascity.store.database import BINDING
 from gascity.work.access import open_store
 from tests.cluster.machines import TemporalCluster, copied
 from tests.formulas import step, steps
@@ -36,6 +37,7 @@ def test_a_copy_of_a_city_with_its_store_shares_the_namespace_without_touching_i
 ):
     config = city.root / "city.toml"
     config.write_text(config.read_text().replace(city.store_table, cluster.table))
+    (city.layout.runtime / BINDING).unlink()
     city.store = open_store.__wrapped__(city.layout)
     city.gc("start")
     root = city.sling(city.formula(steps(step("work", "await go"))))
