@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import psutil
 
-from gascity.work.settle import MOST_REPLACEMENTS
+from gascity.work.demand import MOST_REPLACEMENTS
 
 SUSPENSION = 35
 """Longer than an activity's heartbeat timeout."""
