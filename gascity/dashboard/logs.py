@@ -4,11 +4,9 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from gascity.city.layout import Layout
 from gascity.sessions.environment import process_of
-from gascity.sessions.process import Process, tail
 from gascity.sessions.transcript import Reading
 from gascity.store import browsing, sessions, spending
 from gascity.store.database import Db
@@ -61,16 +59,10 @@ def output_of(layout: Layout, db: Db, session: Session, step: StepRow | None = N
 
 
 def _log(layout: Layout, session: Session) -> tuple[str, bool]:
-    process, cut = process_of(layout, session.id), False
-    # A `Reading` starts at the beginning of its files, so it is given only their ends.
-    with TemporaryDirectory(dir=layout.runtime) as scratch:
-        ends = Process(Path(scratch))
-        for whole, end in ((process.stdout, ends.stdout), (process.stderr, ends.stderr)):
-            text = tail(whole, MOST_BYTES)
-            if whole.exists() and whole.stat().st_size > MOST_BYTES:
-                cut, text = True, text.partition("\n")[2] or text
-            end.write_text(text, encoding="utf-8")
-        return _COLOURS.sub("", "\n".join(Reading(session, ends).lines())), cut
+    process = process_of(layout, session.id)
+    logs = (process.stdout, process.stderr)
+    cut = any(log.exists() and log.stat().st_size > MOST_BYTES for log in logs)
+    return _COLOURS.sub("", "\n".join(Reading(session, process, last=MOST_BYTES).lines())), cut
 
 
 def _head(path: Path) -> str:

@@ -12,7 +12,7 @@ from gascity.work.attention import Concern
 
 TOLD = "attention_told"
 PAUSE = 1.0
-SELF_ANNOUNCED = ("order", "order_loop")
+SELF_ANNOUNCED = ("order", "order_loop", "merge_queue")
 
 
 class Herald:

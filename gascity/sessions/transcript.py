@@ -23,9 +23,9 @@ def adapter_of(session: Session) -> Adapter:
 
 
 class Log:
-    def __init__(self, path: Path, *, recent: bool = False) -> None:
+    def __init__(self, path: Path, *, last: int = 0) -> None:
         self._path = path
-        self._offset = max(0, path.stat().st_size - RECENT) if recent and path.exists() else 0
+        self._offset = max(0, path.stat().st_size - last) if last and path.exists() else 0
 
     def lines(self, *, final: bool) -> Iterator[str]:
         """Those that are new. One that is unfinished is left for later, unless this is `final`."""
@@ -42,10 +42,10 @@ class Log:
 class Reading:
     """A session's output as a person would want to read it."""
 
-    def __init__(self, session: Session, process: Process, *, recent: bool = False) -> None:
+    def __init__(self, session: Session, process: Process, *, last: int = 0) -> None:
         self._session = session
-        self._stdout = Log(process.stdout, recent=recent)
-        self._stderr = Log(process.stderr, recent=recent)
+        self._stdout = Log(process.stdout, last=last)
+        self._stderr = Log(process.stderr, last=last)
 
     def lines(self, *, final: bool = True) -> Iterator[str]:
         for line in self._stdout.lines(final=final):

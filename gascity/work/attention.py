@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from gascity.store import hosts, orders, runs, settings
+from gascity.store import hosts, messages, orders, runs, settings
 from gascity.store.database import Db
 from gascity.store.hosts import Presence
 from gascity.store.orders import State
 from gascity.store.runs import RUNS, STEPS, Parked
-from gascity.work import limits, roll
+from gascity.work import limits, mail, roll
 from gascity.work.gates.human import WAITING
 
 EVENT = "city.attention"
@@ -86,8 +86,8 @@ def _mail(db: Db) -> Iterator[Concern]:
 
 
 def _merge_requests(db: Db) -> Iterator[Concern]:
-    sql = "SELECT rig, count(*) FROM beads WHERE status = 'open' AND type = 'merge-request' GROUP BY 1"
-    for rig, count in db.rows(sql):
+    waiting = "status = 'open' AND type = 'merge-request'"
+    for rig, count in db.rows(f"SELECT rig, count(*) FROM beads WHERE {waiting} GROUP BY rig"):
         advice = "`gt mq list` shows them, and `gt mq merge` merges them"
         yield Concern("merge_queue", rig, f"{count} merge request(s) wait in {rig}: {advice}")
 

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Annotated
 
 from typer import Argument, Option
@@ -5,6 +6,7 @@ from typer import Argument, Option
 from gascity.cli import place, values
 from gascity.cli.output import JsonFlag, command_app, print_result
 from gascity.errors import GasCityError
+from gascity.orchestrator import control
 from gascity.store import events, runs
 
 app = command_app("Add to the event log.\n\nExample: gc event emit deploy.finished")
@@ -28,6 +30,7 @@ def emit(
     if event_type == runs.UPDATED:
         raise GasCityError(f"{runs.UPDATED} is the orchestrator's own event; choose another type")
     data = values.json_value("--payload", payload) if payload else None
+    _make_orders_known()
     with place.writing() as db:
         db.actor = actor or db.actor
         events.emit(db, event_type, subject, message=message, payload=data)
@@ -40,3 +43,16 @@ def emit(
             submitted=True,
             **{name: text for name, text in given.items() if text},
         )
+
+
+def _make_orders_known() -> None:
+    """With no orchestrator to notice a new order, the event would otherwise count as before it."""
+    if control.running(place.layout()):
+        return
+    from gascity.city.orders.catalog import load_catalog
+    from gascity.work.orders.standing import register
+
+    with suppress(GasCityError):  # Broken configuration must not keep an event from the log.
+        city = place.city()
+        with place.writing() as db:
+            register(db, city, load_catalog(city))

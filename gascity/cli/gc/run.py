@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -13,7 +14,7 @@ from gascity.store.spending import Total
 from gascity.work import excerpting, halt, limits, overview
 from gascity.work.land import land as land_run
 
-app = command_app("Look at runs, and steer them.")
+app = command_app("Look at runs, and steer them.\n\nExample: gc run list")
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="The id of the run's root bead.")]
 Timeout = Annotated[
@@ -111,22 +112,26 @@ def wait(run_id: RunId, timeout: Timeout = None, as_json: JsonFlag = False) -> N
 
     Example: gc run wait mc-btj --timeout 10m
     """
-    run = progress.wait_for(place.layout(), run_id, timeout=seconds(timeout) if timeout else None)
-    if as_json:
-        print_result(id=run.id, outcome=run.outcome, reason=run.reason)
-    else:
-        say(progress.verdict(run))
-    progress.exit_with(run)
+    _see_out(run_id, None, timeout, as_json)
 
 
 @app.command()
-def watch(run_id: RunId, timeout: Timeout = None) -> None:
+def watch(run_id: RunId, timeout: Timeout = None, as_json: JsonFlag = False) -> None:
     """Like wait, but tell of each step as it starts and ends.
 
     Example: gc run watch mc-btj
     """
-    run = progress.wait_for(place.layout(), run_id, say, seconds(timeout) if timeout else None)
-    say(progress.verdict(run))
+    _see_out(run_id, note if as_json else say, timeout, as_json)
+
+
+def _see_out(
+    run_id: str, tell: Callable[[str], None] | None, timeout: str | None, as_json: bool
+) -> None:
+    run = progress.wait_for(place.layout(), run_id, tell, seconds(timeout) if timeout else None)
+    if as_json:
+        print_result(id=run.id, outcome=run.outcome, reason=run.reason)
+    else:
+        say(progress.verdict(run))
     progress.exit_with(run)
 
 

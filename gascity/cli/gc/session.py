@@ -15,7 +15,7 @@ from gascity.errors import GasCityError
 from gascity.orchestrator import control
 from gascity.sessions.environment import process_of
 from gascity.sessions.terminal import Terminal
-from gascity.sessions.transcript import Reading
+from gascity.sessions.transcript import RECENT, Reading
 from gascity.store.nudges import Delivery
 from gascity.store.sessions import Drain, Mode, Session, Stop
 from gascity.work import calling, drain, excerpting, halt, nudging, roll, waiting
@@ -181,7 +181,7 @@ def logs(
             say(line)
         return
     process = process_of(place.layout(), session.id)
-    reading, most, alive = Reading(session, process, recent=bool(tail)), tail or None, True
+    reading, most, alive = Reading(session, process, last=RECENT if tail else 0), tail or None, True
     while alive:
         alive = process.alive()
         lines = reading.lines(final=not alive)
@@ -296,7 +296,10 @@ def _last_lines(session: Session, most: int | None) -> Iterable[str]:
     if session.mode is Mode.INTERACTIVE and not session.ended_at:
         screen = terminal.screen(min(most or 100_000, 100_000))
     # From inside a sandbox tmux cannot be reached, but the log can.
-    lines = screen.splitlines() or Reading(session, terminal.process, recent=bool(most)).lines()
+    lines = (
+        screen.splitlines()
+        or Reading(session, terminal.process, last=RECENT if most else 0).lines()
+    )
     return deque(lines, most) if most else lines
 
 

@@ -7,7 +7,7 @@ from gascity.engine.node import Result
 from gascity.errors import GasCityError
 from gascity.formula.keys import FORMULA_NAME
 from gascity.formula.variables import CONVOY_ID, ISSUE
-from gascity.store import beads, events, keys
+from gascity.store import beads, keys
 from gascity.store.beads import Bead
 from gascity.store.database import Db, StoreError
 from gascity.work import cook, edit, mail, sling, targets
@@ -29,7 +29,6 @@ def send_back(db: Db, city: City, request: Bead, fault: str) -> None:
         body = f"{request.text(keys.BRANCH)}: {fault}\n\nNo agent was started on it: {error}"
         subject = f"Not merged: {request.title} ({request.id})"
         mail.send(db, city.rigs[""].prefix, db.actor, mail.HUMAN, subject, body)
-        events.emit(db, "city.attention", request.id, message=f"{subject}: {error}")
 
 
 def _reopen(db: Db, request: Bead, fault: str) -> Bead:
