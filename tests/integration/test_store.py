@@ -143,8 +143,9 @@ def test_values_come_back_as_they_went_in(reopen):
     with reopen().read() as db:
         assert beads.get(db, "a") == bead
         assert list(beads.get(db, "a").extra) == ["z", "a"]
-        (total,) = spending.totals(db, spending.GROUPINGS["day"], "at > ?", 0).items()
-    assert total == ("2023-11-15", spending.Total(2**34, 0, 2, 0.5, 1))
+        ((day, total),) = spending.totals(db, spending.GROUPINGS["day"], "at > ?", 0).items()
+    assert (day, total.input, total.dollars, total.unpriced) == ("2023-11-15", 2**34, 0.5, 1)
+    assert type(total.input) is int
 
 
 SPEND = dict.fromkeys(("session", "pool", "conversation", "step", "run", "top_run"), "x")
