@@ -9,7 +9,7 @@ from activities import names
 from gascity.city.layout import Layout
 from gascity.engine.node import Outcome
 from gascity.store.database import Store
-from gascity.work.mirror import Look, Page, exchange
+from gascity.work.mirror import Look, Page, exchange, probe_due
 
 
 class Mirror:
@@ -24,6 +24,9 @@ class Mirror:
     async def look(self, look: Look) -> Page:
         if activity.info().workflow_id != names.workflow_id(self._identity, look.run):
             return Page(outcome=Outcome.CANCELED, reason="this is not that run's workflow")
-        page = await asyncio.to_thread(exchange, self._layout, self._store, look)
+        page = exchange(self._store, look)
+        if page.wait is not None and page.wait <= 0:
+            await asyncio.to_thread(probe_due, self._layout, self._store, look.run)
+            page = exchange(self._store, Look(look.run, page.epoch, look.revision))
         self._serve({node.pool for node in page.nodes})
         return page

@@ -17,7 +17,7 @@ from gascity.city.model import City
 from gascity.engine.node import Result
 from gascity.store.database import Store
 from gascity.store.runs import result_of
-from gascity.work.attend import Standing, attend, standing
+from gascity.work.attend import Claimed, Standing, attend, launch, standing
 
 HEARTBEAT = 10.0
 
@@ -33,7 +33,7 @@ class Steps:
         self._store = store
         self._city = city
         self._watches: dict[str, set[_Watch]] = {}
-        self._launches: set[asyncio.Future[Standing]] = set()
+        self._launches: set[asyncio.Future[None]] = set()
         self._closed = False
 
     @activity.defn(name="step")
@@ -80,12 +80,14 @@ class Steps:
             now = standing(db, step_id, pool)
         if now is not Standing.QUEUED or self._closed:
             return now
-        launch = asyncio.ensure_future(
-            asyncio.to_thread(lambda: attend(self._city(), self._store, step_id, pool))
-        )
-        self._launches.add(launch)
-        launch.add_done_callback(self._launches.discard)
-        return await asyncio.shield(launch)
+        claimed = attend(self._city(), self._store, step_id, pool)
+        if not isinstance(claimed, Claimed):
+            return claimed
+        spawning = asyncio.get_running_loop().run_in_executor(None, launch, self._store, claimed)
+        self._launches.add(spawning)
+        spawning.add_done_callback(self._launches.discard)
+        await asyncio.shield(spawning)
+        return Standing.HELD if claimed.step.id == step_id else Standing.QUEUED
 
     async def _beat(self, watch: _Watch) -> None:
         while True:

@@ -8,7 +8,7 @@ from gascity.store import runs, sessions
 from gascity.store.sessions import SESSIONS, Mode, Session
 from gascity.store.spending import SPENDING, Spend
 from gascity.work import cook
-from gascity.work.mirror import Look, exchange
+from gascity.work.mirror import Look, exchange, probe_due
 from gascity.work.sling import Terms, sling_formula
 from tests.harness import unique
 
@@ -26,7 +26,8 @@ def stage(city, body, title=""):
 def advance(city, root):
     """Do what its workflow would, until it waits."""
     engine, look = Run(), Look(root)
-    while not (page := exchange(city.layout, city.store, look)).outcome:
+    while not (page := exchange(city.store, look)).outcome:
+        probe_due(city.layout, city.store, look.run)
         for node in page.nodes:
             engine.observe(node)
         decisions = [] if page.more else engine.decide()

@@ -5,6 +5,8 @@ second, such as an activity's retry, finds the holder and only waits.
 """
 
 import errno
+from contextlib import ExitStack
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from gascity.city.model import Agent, City
@@ -15,6 +17,7 @@ from gascity.engine.node import Kind, Result
 from gascity.errors import GasCityError
 from gascity.formula.recipe import Command
 from gascity.sessions.environment import process_of
+from gascity.sessions.process import Process
 from gascity.store import beads, definitions, pools, runs, sessions
 from gascity.store.database import Db, Store, StoreError
 from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
@@ -51,43 +54,61 @@ def standing(db: Db, step_id: str, pool: str) -> Standing:
     return Standing.HELD if step.holder else Standing.QUEUED
 
 
-def attend(city: City, store: Store, step_id: str, pool: str) -> Standing:
-    process, launched = None, step_id
+@dataclass(frozen=True)
+class Claimed:
+    """A session that is recorded and holds its step, and has yet to be spawned."""
+
+    city: City
+    run: Run
+    step: StepRow
+    session: Session
+    place: Workspace
+    process: Process
+
+
+def attend(city: City, store: Store, step_id: str, pool: str) -> Standing | Claimed:
+    """It waits on nothing but the store. What it claims must be passed to `launch`."""
     try:
-        with store.write() as db:
-            if (now := standing(db, step_id, pool)) is not Standing.QUEUED:
-                return now
-            step = STEPS.get(db, step_id)
-            refusal = claim.refusal(db, step) or _broken_prompt(db, city, pool)
-            if refusal and refusal.lasting:
-                demand.park(db, step, Parked.LIMIT, refusal.why, refusal.until)
-                return Standing.OVER
-            if reuse.take_care_of(db, step, crowded=refusal is not None) or refusal:
-                return Standing.HELD if step.holder else Standing.QUEUED
-            # An activity that already has a slot must not get ahead of a more urgent one.
-            step = claim.more_urgent(db, step) or step
-            launched, run = step.id, RUNS.get(db, step.run)
-            session, place = _session_for(db, city, run, step)
-            if place.confined:
-                placement.keep_here(db, run)
-            process = process_of(city.layout, session.id)
-            process.reserve()
-            enrolment.record(db, session, run.rig)
-            claim.hold(db, step, session, told=session.mode is not Mode.INTERACTIVE)
+        with ExitStack() as unless_committed:
+            with store.write() as db:
+                if (now := standing(db, step_id, pool)) is not Standing.QUEUED:
+                    return now
+                step = STEPS.get(db, step_id)
+                refusal = claim.refusal(db, step) or _broken_prompt(db, city, pool)
+                if refusal and refusal.lasting:
+                    demand.park(db, step, Parked.LIMIT, refusal.why, refusal.until)
+                    return Standing.OVER
+                if reuse.take_care_of(db, step, crowded=refusal is not None) or refusal:
+                    return Standing.HELD if step.holder else Standing.QUEUED
+                # An activity that already has a slot must not get ahead of a more urgent one.
+                step = claim.more_urgent(db, step) or step
+                step_id, run = step.id, RUNS.get(db, step.run)
+                session, place = _session_for(db, city, run, step)
+                if place.confined:
+                    placement.keep_here(db, run)
+                process = process_of(city.layout, session.id)
+                unless_committed.callback(process.let_go)
+                process.reserve()
+                enrolment.record(db, session, run.rig)
+                claim.hold(db, step, session, told=session.mode is not Mode.INTERACTIVE)
+            unless_committed.pop_all()
+        return Claimed(city, run, step, session, place, process)
+    except (GasCityError, OSError, ValueError) as error:
+        _give_up(store, step_id, pool, error)
+        return Standing.OVER
+
+
+def launch(store: Store, claimed: Claimed) -> None:
+    city, run, step, place = claimed.city, claimed.run, claimed.step, claimed.place
+    try:
         writable = workspace.prepare(city, store, run, place)
         checks.pin_scripts(city, store, run, place.path)
-        launchers.spawn(launchers.Job(city, store, session, writable, (run, step)), process)
-        return Standing.HELD if launched == step_id else Standing.QUEUED
-    except StoreError:
-        raise
+        job = launchers.Job(city, store, claimed.session, writable, (run, step))
+        launchers.spawn(job, claimed.process)
     except (GasCityError, OSError, ValueError) as error:
-        if isinstance(error, OSError) and error.errno not in PERMANENT:
-            raise
-        _give_up(store, launched, pool, error)
-        return Standing.OVER
+        _give_up(store, step.id, claimed.session.pool, error)
     finally:
-        if process:
-            process.let_go()
+        claimed.process.let_go()
 
 
 def _broken_prompt(db: Db, city: City, pool: str) -> Refusal | None:
@@ -167,6 +188,11 @@ def _resumes(agent: Agent, earlier: Session, session: Session) -> bool:
 
 
 def _give_up(store: Store, step_id: str, pool: str, error: Exception) -> None:
+    """Fail the step, or raise the error again if trying again may mend it."""
+    if isinstance(error, StoreError) or (
+        isinstance(error, OSError) and error.errno not in PERMANENT
+    ):
+        raise error
     with store.write() as db:
         if standing(db, step_id, pool) is Standing.OVER:
             return

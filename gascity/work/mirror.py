@@ -76,7 +76,8 @@ PROBES: dict[Kind, Probe] = {
 }
 
 
-def exchange(layout: Layout, store: Store, look: Look) -> Page:
+def exchange(store: Store, look: Look) -> Page:
+    """It waits on nothing but the store. If some step is due, `probe_due` comes next."""
     epoch = look.epoch
     if epoch is None:
         items.start(store, look.run)
@@ -92,16 +93,20 @@ def exchange(layout: Layout, store: Store, look: Look) -> Page:
             log.warning("refused a decision: %s", error)
             return Page(stale=True)
     with store.read() as db:
-        overdue = runs.overdue(db, look.run)
-        if not overdue:
-            return _page(db, look.run, epoch, look.revision)
-        run, now = RUNS.get(db, look.run), db.now
+        return _page(db, look.run, epoch, look.revision)
+
+
+def probe_due(layout: Layout, store: Store, run_id: str) -> None:
+    """This can take a while: it may ask GitHub, or merge a branch."""
+    with store.read() as db:
+        overdue, run, now = runs.overdue(db, run_id), RUNS.find(db, run_id), db.now
+    if run is None or not overdue:
+        return
     findings = [_probe(Scene(layout, store, run, step, now)) for step in overdue]
     with store.write(durable=False) as db:
         for step, finding in zip(overdue, findings, strict=True):
             if STEPS.find(db, step.id) == step:  # If not, it is finished or due again.
                 _take(db, step, finding)
-        return _page(db, look.run, epoch, look.revision)
 
 
 def _page(db: Db, run_id: str, epoch: int | None, revision: int) -> Page:

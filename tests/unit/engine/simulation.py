@@ -84,7 +84,7 @@ class Simulation:
             while True:
                 if engine is None:
                     engine, epoch, revision = Engine(), None, 0
-                page = exchange(self.layout, self.store, Look(root, epoch, revision, decisions))
+                page = exchange(self.store, Look(root, epoch, revision, decisions))
                 assert not page.stale
                 if page.outcome:
                     return [*history, sorted(happened)]
