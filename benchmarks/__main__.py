@@ -16,6 +16,7 @@ from benchmarks import (
     startup,
     throughput,
     upstream,
+    wide,
 )
 
 
@@ -31,6 +32,7 @@ ROWS = {
     "throughput": lambda given: throughput.measure(given.repeats),
     "upstream": lambda given: against_upstream(given.repeats, given.upstream),
     "commands": lambda given: commands.measure(given.repeats),
+    "wide": lambda given: wide.measure(given.repeats),
     "startup": lambda given: startup.measure(given.repeats),
     "events": lambda given: events.measure(),
     "compile": lambda given: compile.print_growth(),

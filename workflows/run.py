@@ -167,7 +167,7 @@ class RunWorkflow:
         """It is not awaited: its end comes through the store, whichever workflow sees it out."""
         identity = names.identity_of(workflow.info().workflow_id)
         with suppress(WorkflowAlreadyStartedError):
-            await workflow.start_child_workflow(
+            child = await workflow.start_child_workflow(
                 RunWorkflow.run,
                 child_of(node.id),
                 id=names.workflow_id(identity, child_of(node.id)),
@@ -175,6 +175,7 @@ class RunWorkflow:
                 parent_close_policy=workflow.ParentClosePolicy.ABANDON,
                 cancellation_type=workflow.ChildWorkflowCancellationType.ABANDON,
             )
+            child.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
 
     def _returned(self, node: Node, handle: "asyncio.Future[Any]") -> None:
         said = None if handle.cancelled() or handle.exception() else handle.result()

@@ -57,9 +57,11 @@ def test_an_owned_convoy_waits_to_be_landed(town):
 
 
 def test_a_convoy_with_an_unknown_member_is_not_created(town):
-    town.make("web-a", "--rig", "web")
-    assert 'did you mean "web-a"' in town.refused("gc", "convoy", "create", "X", "web-a", "web-b")
-    assert town.gc("convoy", "create", "X", "web-a")["convoy_id"].startswith("web-")
+    town.make("web-alpha", "--rig", "web")
+    assert 'did you mean "web-alpha"' in town.refused(
+        "gc", "convoy", "create", "X", "web-alpha", "web-alphx"
+    )
+    assert town.gc("convoy", "create", "X", "web-alpha")["convoy_id"].startswith("web-")
 
 
 def test_closing_a_convoy_member_by_member_takes_linear_work(town):
