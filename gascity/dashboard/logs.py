@@ -62,7 +62,9 @@ def _log(layout: Layout, session: Session) -> tuple[str, bool]:
     process = process_of(layout, session.id)
     logs = (process.stdout, process.stderr)
     cut = any(log.exists() and log.stat().st_size > MOST_BYTES for log in logs)
-    return _COLOURS.sub("", "\n".join(Reading(session, process, last=MOST_BYTES).lines())), cut
+    lines = list(Reading(session, process, last=MOST_BYTES).lines())
+    whole = (lines[1:] or lines) if cut else lines
+    return _COLOURS.sub("", "\n".join(whole)), cut
 
 
 def _head(path: Path) -> str:

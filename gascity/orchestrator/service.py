@@ -56,7 +56,7 @@ async def serve(layout: Layout, seat: control.Seat, pools: list[str]) -> NoRetur
 
     steps = Steps(store, configuration.current)
     workers = Workers(client, store, identity, steps)
-    keeper = Keeper(layout, store, configuration.last_good)
+    keeper = Keeper(layout, store, configuration.current)
     relay = Relay(client, store, identity, steps, keeper, workers, signals=not pools)
     duties: list[Callable[[], Awaitable[None]]] = [relay.follow, configuration.watch]
     closers = [steps.close]

@@ -214,7 +214,8 @@ def _gather(db: Db, session: Session, *, idle: bool) -> tuple[list[Nudge], list[
 
 
 def _has_waited(db: Db, session: Session, nudge: Nudge) -> bool:
-    return session.prompted_at > nudge.taken_at - TURN_START or db.now > nudge.taken_at + RELEASE
+    just_told = session.prompted_at > nudge.taken_at - TURN_START and runs.held_by(db, session.id)
+    return bool(just_told) or db.now > nudge.taken_at + RELEASE
 
 
 def _compose(

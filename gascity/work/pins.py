@@ -39,9 +39,8 @@ def pin_all(store: Store, run: Run, find: Callable[[str], Path]) -> None:
     for path in paths:
         with suppress(GasCityError):
             pins[path] = _pin_of(find(path))
-    if len(pins) > 1 or checks or frozen.formulas.get("formulas"):
-        with store.write(durable=False) as db:
-            _add(db, top.id, pins)
+    with store.write(durable=False) as db:
+        _add(db, top.id, pins)
 
 
 def _paths_in(source: Any) -> Iterator[str]:

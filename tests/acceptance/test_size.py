@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+from contextlib import suppress
 
 import psutil
 from temporalio.client import Client
+from temporalio.service import RPCError
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities import names
@@ -50,7 +52,8 @@ def test_a_run_loads_in_pages_and_continues_as_new_without_losing_its_place(
                     await asyncio.sleep(0.01)
                 with city.store.write() as db:
                     edit.close(db, beads.get(db, city_step(db, n)))
-                await handle.signal(kind.look)
+                with suppress(RPCError):  # It may have seen the last one closed by itself.
+                    await handle.signal(kind.look)
             return await handle.result(), (
                 await handle.describe()
             ).run_id != handle.first_execution_run_id

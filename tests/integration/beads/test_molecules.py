@@ -266,7 +266,7 @@ def test_work_that_keeps_failing_the_check_ends_with_a_person(town):
     town.make("web-2", "--rig", "web", "--type", "mr", "--metadata", fields)
     check = "test ! -e b.txt || sleep 600"
     said = gt(town, "mq", "merge", "--rig", "web", "--check", check, "--timeout", "2s")
-    assert [event["subject"] for event in town.events("city.attention")] == ["web-2"]
+    assert "(web-2)" in town.gc("status")["attention"][0]["message"]
     assert said.startswith("Sent back web-2 (work): the check timed out")
     assert "sent back 3 times" in town.gc("mail", "inbox", "human")["messages"][0]["body"]
     assert (town.demand(), git(project, "ls-files")) == ({}, "a.txt")
