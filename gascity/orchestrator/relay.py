@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import aclosing, suppress
+from datetime import UTC, datetime
 
 from temporalio.client import Client
 from temporalio.common import WorkflowIDReusePolicy
@@ -11,6 +12,7 @@ from temporalio.service import RPCError
 from activities import names
 from activities.step import Steps
 from gascity.orchestrator.keeper import Keeper
+from gascity.orchestrator.takeover import take_over
 from gascity.orchestrator.terminations import signal_or_start
 from gascity.orchestrator.wakeups import commits
 from gascity.orchestrator.workers import Workers
@@ -48,6 +50,7 @@ class Relay:
         with store.read() as db:
             self._cursor = events.head(db)
             self._inherited = set(runs.open_ids(db))
+        self._since = datetime.now(UTC)
         self._unsent: set[str] = set()
         self._queue: asyncio.Queue[str] = asyncio.Queue()
         for run in self._inherited:
@@ -112,6 +115,9 @@ class Relay:
             with suppress(RPCError):
                 await self._client.get_workflow_handle(workflow_id).signal(RunWorkflow.look)
             return
+
+        if run.id in self._inherited:
+            await take_over(self._client, self._store, workflow_id, self._since)
 
         async def start(policy: WorkflowIDReusePolicy) -> None:
             await self._client.start_workflow(

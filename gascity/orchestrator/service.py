@@ -22,7 +22,7 @@ from gascity.orchestrator.orders.department import Department
 from gascity.orchestrator.porter import Porter
 from gascity.orchestrator.relay import Relay
 from gascity.orchestrator.shutdown import end_processes, wind_down
-from gascity.orchestrator.upgrade import retire_other_revisions
+from gascity.orchestrator.takeover import retire_other_revisions
 from gascity.orchestrator.wakeups import lost
 from gascity.orchestrator.workers import Workers
 from gascity.sessions.environment import install_commands

@@ -39,7 +39,7 @@ class Workers:
             activities=[Mirror(self._store, self._identity, self.serve).look, firings.advance],
             no_remote_activities=True,  # Only our own workflow's code may write decisions.
             workflow_runner=UnsandboxedWorkflowRunner(),
-            sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+            sticky_queue_schedule_to_start_timeout=timedelta(seconds=4),
         )
         self._keep(asyncio.create_task(runs.run()))
         with self._store.read() as db:

@@ -19,7 +19,18 @@ from gascity.store.nudges import Delivery, Nudge
 from gascity.store.pools import POOLS
 from gascity.store.runs import RUNS, StepRow
 from gascity.store.sessions import SESSIONS, Drain, Origin, Session, Stop
-from gascity.work import briefing, claim, costs, drain, halt, limits, mail, nudging, settle, waiting
+from gascity.work import (
+    briefing,
+    claim,
+    costs,
+    halt,
+    leaving,
+    limits,
+    mail,
+    nudging,
+    settle,
+    waiting,
+)
 from gascity.work.nudging import DELIVERED, UNDELIVERED
 
 STEADY = 0.4
@@ -167,7 +178,7 @@ def has_outstayed(db: Db, session: Session) -> bool:
 def move_on(db: Db, session_id: str) -> None:
     session = SESSIONS.get(db, session_id)
     if has_outstayed(db, session):
-        drain.drain(db, session, Drain.UNNEEDED)
+        leaving.drain(db, session, Drain.UNNEEDED)
 
 
 def _calls(db: Db, session: Session) -> list[Nudge]:

@@ -5,7 +5,7 @@ from gascity.store.database import Db
 from gascity.store.pools import POOLS
 from gascity.store.runs import StepRow
 from gascity.store.sessions import SESSIONS, Drain, Mode, Origin, Session
-from gascity.work import claim, drain
+from gascity.work import claim, leaving
 
 START_UP = 60
 
@@ -57,4 +57,4 @@ def _displace(db: Db, step: StepRow, unfit: list[Session], *, any_will_do: bool)
     in_its_lane = [s for s in unfit if step.lane and (s.run, s.lane) == (step.run, step.lane)]
     full = sessions.count_in(db, step.pool) >= POOLS.get(db, step.pool).cap
     for session in (in_its_lane or (unfit if full and any_will_do else []))[:1]:
-        drain.drain(db, session, Drain.DISPLACED)
+        leaving.drain(db, session, Drain.DISPLACED)

@@ -13,7 +13,7 @@ from gascity.store import events, runs, sessions
 from gascity.store.database import Store
 from gascity.store.nudges import Delivery
 from gascity.store.sessions import Drain, Mode, Origin
-from gascity.work import drain, nudging, standing
+from gascity.work import leaving, nudging, standing
 
 INTERVAL, TIMEOUT = 10.0, 30.0
 
@@ -57,7 +57,7 @@ class Scaler:
                 and not runs.held_by(db, session.id)
             ]
             for session in spare[: max(len(staying) - standing.floor(agent), 0)]:
-                drain.drain(db, session, Drain.UNNEEDED)
+                leaving.drain(db, session, Drain.UNNEEDED)
 
 
 def measure(city: City, agent: Agent) -> int:

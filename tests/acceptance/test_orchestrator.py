@@ -159,3 +159,19 @@ def test_the_server_listens_on_loopback_serves_its_ui_and_refuses_its_http_api(t
     assert not [
         w for w in town.temporal("workflow", "list") if w["execution"]["workflowId"] == "forged"
     ]
+
+
+def test_a_workflow_whose_task_died_with_the_orchestrator_is_started_again(city):
+    city.gc("start")
+    root = city.sling(city.formula(CHAIN))
+    until(lambda: city.launches(root) == ["a", "b"])
+    workflow, pid = workflow_of(city, root), city.json("status")["orchestrator"]["pid"]
+    os.kill(pid, signal.SIGSTOP)
+    city.temporal("workflow", "signal", "-w", workflow, "--name", "look")
+    task = until(
+        lambda: city.temporal("workflow", "describe", "-w", workflow).get("pendingWorkflowTask")
+    )
+    kill(pid)
+    city.gc("start")
+    city.allow(root, "go")
+    assert (city.outcome(root), city.launches(root)) == ("pass", ["a", "b", "c"]), task

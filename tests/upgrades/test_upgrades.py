@@ -8,7 +8,7 @@ import pytest
 from temporalio.client import WorkflowHistory
 from temporalio.worker import Replayer, UnsandboxedWorkflowRunner
 
-from gascity.orchestrator.upgrade import SETTING
+from gascity.orchestrator.takeover import SETTING
 from gascity.store import settings
 from gascity.store.database import Store
 from tests.formulas import step, steps

@@ -10,7 +10,7 @@ from gascity.errors import GasCityError
 from gascity.store import sessions
 from gascity.store.beads import Bead
 from gascity.store.sessions import SESSIONS, Drain
-from gascity.work import drain, hook
+from gascity.work import hook, leaving
 
 app = command_app()
 
@@ -77,5 +77,5 @@ def _claim(agent: str, drain_ack: bool) -> hook.Claim:
         own = SESSIONS.get(db, own.id)
         answer = hook.take(db, own)
         if drain_ack and not answer.bead_id:
-            drain.drain(db, own, Drain.ACKED)
+            leaving.drain(db, own, Drain.ACKED)
     return answer

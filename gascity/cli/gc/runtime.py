@@ -7,7 +7,7 @@ from gascity.cli import addressing, place
 from gascity.cli.output import JsonFlag, command_app, print_result, say
 from gascity.errors import GasCityError
 from gascity.store.sessions import Drain, Stop
-from gascity.work import drain, halt
+from gascity.work import halt, leaving
 
 app = command_app("What a session says of itself.\n\nExample: gc runtime drain-ack")
 
@@ -23,7 +23,7 @@ def drain_ack(name: Name = "", as_json: JsonFlag = False) -> None:
     """
     with place.writing() as db:
         session = addressing.session(db, name)
-        drain.drain(db, session, Drain.ACKED)
+        leaving.drain(db, session, Drain.ACKED)
     if as_json:
         print_result(
             command="runtime drain-ack",

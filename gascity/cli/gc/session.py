@@ -18,7 +18,7 @@ from gascity.sessions.terminal import Terminal
 from gascity.sessions.transcript import RECENT, Reading
 from gascity.store.nudges import Delivery
 from gascity.store.sessions import Drain, Mode, Session, Stop
-from gascity.work import calling, drain, excerpting, halt, nudging, roll, waiting
+from gascity.work import calling, excerpting, halt, leaving, nudging, roll, waiting
 
 app = command_app("Look at sessions, and talk to them.\n\nExample: gc session attach mayor")
 
@@ -277,7 +277,7 @@ def wait(
         session = addressing.session(db, name)
         made = waiting.register(db, session, values.listed(on_beads), reminder, any_one=any_one)
         if sleep:
-            drain.drain(db, session, Drain.ACKED)
+            leaving.drain(db, session, Drain.ACKED)
     if as_json:
         print_result(wait_id=made.id, session_id=session.id, sleep=sleep)
     else:

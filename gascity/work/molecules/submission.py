@@ -19,7 +19,7 @@ from gascity.store.database import Db
 from gascity.store.runs import RUNS
 from gascity.store.sessions import Drain
 from gascity.store.worktrees import WORKTREES
-from gascity.work import drain, edit, run_trees, targets
+from gascity.work import edit, leaving, run_trees, targets
 from gascity.work.molecules import hooks, progress
 from gascity.work.molecules.hooks import Owner
 
@@ -167,7 +167,7 @@ def conclude(db: Db, city: City, work: Work, branch: Branch, terms: Terms) -> Be
     elif issue.id != work.root.id or progress.is_poured(db, issue.id):
         _fail_molecule(db, work.root.id, reason)
     if work.owner.session:
-        drain.drain(db, work.owner.session, Drain.ACKED)
+        leaving.drain(db, work.owner.session, Drain.ACKED)
     return request
 
 
