@@ -160,10 +160,12 @@ def steps_stirring(db: Db, run: Run, since: float) -> list[StepRow]:
     """The steps of a run that have ended since then, in order, and those that are under way."""
     ended = "WHERE run = ? AND ended_at >= ? ORDER BY ended_at, owner = ''"
     found = STEPS.select(db, ended, run.id, since)
-    found += STEPS.select(
+    active = STEPS.select(
         db,
         "WHERE run = ? AND ended_at IS NULL AND state = 'released'"
         " AND (holder != '' OR parked != '' OR kind != 'work')",
         run.id,
     )
-    return [step for step in found if step.kind not in UNREMARKABLE]
+    # A check that sent its step round again is itself only waiting.
+    again = [STEPS.get(db, step.owner) for step in active if step.round > 1]
+    return [step for step in (*found, *again, *active) if step.kind not in UNREMARKABLE]
