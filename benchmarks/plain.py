@@ -57,7 +57,7 @@ def stock_server() -> Iterator[str]:
 def tuned_server() -> Iterator[str]:
     """The server as `gc start` runs it."""
     with tempfile.TemporaryDirectory(prefix="gc-bench-") as directory:
-        server = Server(Path(directory))
+        server = Server(Path(directory), None)
         try:
             yield server.ready().address
         finally:
