@@ -8,6 +8,7 @@ import errno
 from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import chain
 
 from gascity.city.model import Agent, City
 from gascity.city.prompts import SessionContext, render_prompt
@@ -28,6 +29,7 @@ from gascity.work import (
     demand,
     edit,
     enrolment,
+    items,
     launchers,
     placement,
     reuse,
@@ -135,7 +137,7 @@ def _session_for(db: Db, city: City, run: Run, step: StepRow) -> tuple[Session, 
     session.options = claim.options_of(beads.get(db, step.id))
     place = workspace.locate(city, run, agent, session.name)
     templated = "{{" in agent.work_dir and not agent.named
-    earlier = _predecessor(db, step) if templated or session.mode is Mode.HEADLESS else None
+    earlier = _predecessor(db, run, step) if templated or session.mode is Mode.HEADLESS else None
     if earlier and templated:
         # A directory that is named after a session holds the work that this one goes on with.
         for each in (*sessions.of_run(db, run.id), earlier):
@@ -173,12 +175,14 @@ def _own_session(db: Db, city: City, run: Run, step: StepRow) -> tuple[Session, 
     return session, place
 
 
-def _predecessor(db: Db, step: StepRow) -> Session | None:
+def _predecessor(db: Db, run: Run, step: StepRow) -> Session | None:
     """The session that was cut short on this step, or else the last of its continuation group."""
     earlier = [s for s in sessions.of_step(db, step.id) if s.pool == step.pool]
     if earlier:
         return earlier[-1]
-    return sessions.last_in_lane(db, step.run, step.lane, step.pool) if step.lane else None
+    homes = chain([run.id], items.shared_before(db, run)) if step.lane else ()
+    found = (sessions.last_in_lane(db, home, step.lane, step.pool) for home in homes)
+    return next(filter(None, found), None)
 
 
 def _resumes(agent: Agent, earlier: Session, session: Session) -> bool:

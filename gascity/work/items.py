@@ -4,6 +4,7 @@ In the parent each member is a hidden step, an item. Releasing it starts a child
 cooks its own run; so a drain of thousands makes beads and worktrees only for those under way.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -112,6 +113,13 @@ def _startable(db: Db, run_id: str) -> StepRow | None:
     if item is None or item.state is not State.RELEASED or item.result or not item.pool:
         return None
     return item if halt.is_spared(db, RUNS.get(db, item.run), item) else None
+
+
+def shared_before(db: Db, run: Run) -> Iterator[str]:
+    """The runs of the items before this one in a shared drain, latest first."""
+    drain, _, number = run.id.rpartition(".item")
+    if run.parent and number.isdigit() and _drain_of(db, drain).shared:
+        yield from (f"{drain}.item{n}" for n in range(int(number) - 1, 0, -1))
 
 
 def start(store: Store, run_id: str) -> None:

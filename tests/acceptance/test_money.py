@@ -1,3 +1,5 @@
+import pytest
+
 from tests.harness import until
 from tests.models import CLOSE, Model, step
 
@@ -32,6 +34,25 @@ def test_a_continuation_group_is_one_conversation_and_each_step_pays_its_own_tur
     by_agent = {row["agent"]: row for row in town.json("costs", "--by", "agent")["costs"]}
     assert (by_agent[model.name]["cost_usd"], by_agent[model.name]["output_tokens"]) == (0.5, 100)
     assert "Done." in town.gc("session", "logs", model.name).stdout
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_only_a_shared_drain_is_one_conversation(town, shared):
+    model = Model(town)
+    members = [town.json("bd", "create", "member")["id"] for _ in range(3)]
+    convoy = town.json("convoy", "create", "batch", *members)["convoy_id"]
+    item = town.formula(step("work", CLOSE, more=GROUP))
+    context = ', context = "shared", item = { single_lane = true }' if shared else ""
+    each = town.formula(step("each", "", more=f'drain = {{ formula = "{item}"{context} }}'))
+    assert (
+        town.outcome(town.json("sling", model.name, convoy, "--on", each)["workflow_id"]) == "pass"
+    )
+    model.settled()
+    first, *later = model.turns()
+    resumed = [turn["flags"].get("--resume") for turn in later]
+    assert resumed == [first["conversation"] if shared else None] * 2
+    by_agent = {row["agent"]: row for row in town.json("costs", "--by", "agent")["costs"]}
+    assert by_agent[model.name]["cost_usd"] == 0.75
 
 
 def test_a_spent_budget_stops_launches_until_it_is_raised(town):
