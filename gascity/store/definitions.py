@@ -1,8 +1,9 @@
 """Each step as its recipe had it. What a run executes comes from here, never from its beads."""
 
+import json
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gascity.store.database import Db
 
@@ -21,8 +22,14 @@ def _codec() -> "TypeAdapter[Step]":
     return TypeAdapter(Step)
 
 
+def _fields(part: Any) -> dict[str, Any]:
+    return {name: getattr(part, name) for name in part.__slots__}
+
+
 def insert(db: Db, steps: Iterable[tuple[str, "Step"]]) -> None:
-    rows = ((step_id, _codec().dump_json(step).decode()) for step_id, step in steps)
+    """Without pydantic, whose import would be a third of the time that `gc sling` takes."""
+    encode = json.JSONEncoder(default=_fields, ensure_ascii=False, separators=(",", ":")).encode
+    rows = ((step_id, encode(step)) for step_id, step in steps)
     db.run_many("INSERT INTO definitions VALUES (?, ?)", rows)
 
 
