@@ -1,6 +1,8 @@
 """Compiles a formula to a recipe: load, run the passes in order, flatten."""
 
-from collections.abc import Callable, Mapping, Sequence
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from gascity.formula import convoys, keys, variables
 from gascity.formula.flattening import flatten
@@ -83,6 +85,19 @@ def run_passes(passes: Sequence[Pass], steps: Steps, job: Job) -> Steps:
     return steps
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Each collection walks every step made so far, which makes the cost outgrow the formula."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def _compile(loader: Loader, name: str, given: Mapping[str, str], rehearsal: bool) -> Recipe:
     formula = loader.load(name)
     declared = variables.declared(formula)
