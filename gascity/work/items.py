@@ -24,6 +24,7 @@ from gascity.work.probe import Finding, Scene
 from gascity.work.resume import resume
 
 DEEPEST = 8
+_ITEM = ".item"
 
 
 def spawn(db: Db, run: Run, step: StepRow) -> None:
@@ -35,7 +36,7 @@ def spawn(db: Db, run: Run, step: StepRow) -> None:
             f"limit_exceeded: {convoy} has {len(members)} open members, "
             f"and max_units is {drain.max_units}"
         )
-    if run.id.count(".item") >= DEEPEST:
+    if run.id.count(_ITEM) >= DEEPEST:
         raise GasCityError(f"drains are nested more than {DEEPEST} deep")
     if drain.exclusive:
         for member in members.values():
@@ -45,7 +46,7 @@ def spawn(db: Db, run: Run, step: StepRow) -> None:
         for member in members
     }
     order = _in_order(waits)
-    ids = {member: item_of(run.id, f"{step.id}.item{n}") for n, member in enumerate(order, 1)}
+    ids = {member: item_of(run.id, _run_id(step.id, n)) for n, member in enumerate(order, 1)}
     rows = [
         StepRow(
             id=ids[member],
@@ -74,6 +75,10 @@ def spawn(db: Db, run: Run, step: StepRow) -> None:
     control = beads.get(db, step.id)
     control.metadata[keys.DRAIN_COUNT] = str(len(rows))
     edit.save(db, control)
+
+
+def _run_id(drain: str, number: int) -> str:
+    return f"{drain}{_ITEM}{number}"
 
 
 def _drain_of(db: Db, step_id: str) -> Drain:
@@ -117,9 +122,9 @@ def _startable(db: Db, run_id: str) -> StepRow | None:
 
 def shared_before(db: Db, run: Run) -> Iterator[str]:
     """The runs of the items before this one in a shared drain, latest first."""
-    drain, _, number = run.id.rpartition(".item")
+    drain, _, number = run.id.rpartition(_ITEM)
     if run.parent and number.isdigit() and _drain_of(db, drain).shared:
-        yield from (f"{drain}.item{n}" for n in range(int(number) - 1, 0, -1))
+        yield from (_run_id(drain, n) for n in range(int(number) - 1, 0, -1))
 
 
 def start(store: Store, run_id: str) -> None:
