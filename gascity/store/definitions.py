@@ -27,7 +27,7 @@ def _fields(part: Any) -> dict[str, Any]:
 
 
 def insert(db: Db, steps: Iterable[tuple[str, "Step"]]) -> None:
-    """Without pydantic, whose import would be a third of the time that `gc sling` takes."""
+    """Without pydantic, whose import would slow every `gc sling`."""
     encode = json.JSONEncoder(default=_fields, ensure_ascii=False, separators=(",", ":")).encode
     rows = ((step_id, encode(step)) for step_id, step in steps)
     db.run_many("INSERT INTO definitions VALUES (?, ?)", rows)
