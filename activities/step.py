@@ -7,7 +7,6 @@ user's cancel, so sessions are stopped through the store.
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
@@ -22,10 +21,21 @@ from gascity.work.attend import Claimed, Standing, attend, launch, standing
 HEARTBEAT = 10.0
 
 
-@dataclass(eq=False)
 class _Watch:
-    standing: Standing = Standing.QUEUED
-    changed: asyncio.Event = field(default_factory=asyncio.Event)
+    """One activity's wait. It heartbeats until it is closed."""
+
+    def __init__(self) -> None:
+        self.standing = Standing.QUEUED
+        self.changed = asyncio.Event()
+        self._next = asyncio.get_running_loop().call_later(HEARTBEAT, self._beat)
+
+    def close(self) -> None:
+        self._next.cancel()
+
+    def _beat(self) -> None:
+        self._next = asyncio.get_running_loop().call_later(HEARTBEAT, self._beat)
+        activity.heartbeat()
+        self.changed.set()
 
 
 class Steps:
@@ -42,7 +52,6 @@ class Steps:
         pool = names.pool_of(activity.info().task_queue)
         watch = _Watch()
         self._watches.setdefault(step_id, set()).add(watch)
-        beating = asyncio.create_task(self._beat(watch))
         try:
             while True:
                 watch.changed.clear()
@@ -52,7 +61,7 @@ class Steps:
                         return _verdict(result_of(db, step_id))
                 await watch.changed.wait()
         finally:
-            beating.cancel()
+            watch.close()
             self._watches[step_id].discard(watch)
             if not self._watches[step_id]:
                 del self._watches[step_id]
@@ -83,17 +92,15 @@ class Steps:
         claimed = attend(self._city(), self._store, step_id, pool)
         if not isinstance(claimed, Claimed):
             return claimed
+        now = Standing.HELD if claimed.step.id == step_id else Standing.QUEUED
+        # Woken meanwhile, it could return before the relay comes, which would then send a signal.
+        for watch in self._watches.get(step_id, ()):
+            watch.standing = now
         spawning = asyncio.get_running_loop().run_in_executor(None, launch, self._store, claimed)
         self._launches.add(spawning)
         spawning.add_done_callback(self._launches.discard)
         await asyncio.shield(spawning)
-        return Standing.HELD if claimed.step.id == step_id else Standing.QUEUED
-
-    async def _beat(self, watch: _Watch) -> None:
-        while True:
-            await asyncio.sleep(HEARTBEAT)
-            activity.heartbeat()
-            watch.changed.set()
+        return now
 
 
 def _verdict(result: str) -> str:

@@ -50,9 +50,9 @@ def chain(length: int) -> str:
 def sling_many(city: City, formula: str, count: int, agent: str = "true") -> list[str]:
     """In one transaction, so that they start at once."""
     config = load_city(city.layout)
-    dish = cook.prepare(config, "", formula, {})
+    target = config.agent(agent)
+    dish = cook.prepare(config, target.rig, formula, {})
     with city.store.write() as db:
-        target = config.agent(agent)
         return [sling_formula(db, config, target, dish, Terms()).runs[0] for _ in range(count)]
 
 

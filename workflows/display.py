@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 
 from temporalio.common import SearchAttributeKey
@@ -58,6 +59,7 @@ def _state(node: Node) -> str:
     return node.outcome or "waiting"
 
 
+@lru_cache(maxsize=4096)
 def _plain(text: str) -> str:
     """The UI reads Markdown."""
     return re.sub(r"([\\`*\[\]<>|])", r"\\\1", text)

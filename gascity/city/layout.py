@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from gascity.errors import GasCityError
@@ -15,34 +16,43 @@ BUILTIN = Path(__file__).parent.with_name("builtin")
 class Layout:
     root: Path
 
-    @property
+    @cached_property
     def config(self) -> Path:
         return self.root / CITY_FILE
 
-    @property
+    @cached_property
     def runtime(self) -> Path:
         return self.root / ".gc"
 
-    @property
+    @cached_property
     def store(self) -> Path:
         """The only directory that `gc` and `bd` write to on an agent's behalf."""
         return self.runtime / "store"
 
-    @property
+    @cached_property
+    def sessions(self) -> Path:
+        return self.runtime / "sessions"
+
+    @cached_property
+    def bin(self) -> Path:
+        """Holds the `gc` and `bd` that agents call."""
+        return self.runtime / "bin"
+
+    @cached_property
     def site(self) -> Path:
         """Settings that hold on this machine only, such as where the rigs are."""
         return self.runtime / "site.toml"
 
-    @property
+    @cached_property
     def worktrees(self) -> Path:
         """Holds a directory for each rig, and `_city`."""
         return self.runtime / "worktrees"
 
-    @property
+    @cached_property
     def lock(self) -> Path:
         return self.root / "packs.lock"
 
-    @property
+    @cached_property
     def pack_cache(self) -> Path:
         """In the city because checks and sandboxed agents run `gc` with another home."""
         return self.runtime / "packs"

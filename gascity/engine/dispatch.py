@@ -7,8 +7,9 @@ take a slot from another run, so the rest queue here, most urgent first.
 import heapq
 from collections import Counter, defaultdict
 from itertools import count
+from typing import Protocol
 
-from gascity.engine.node import Node, State
+from gascity.engine.node import Node, Result, State
 
 PER_POOL = 200
 IN_ALL = 1500
@@ -16,7 +17,13 @@ ITEMS = "(drain)"
 """The pool of a drain's items. They get child workflows, not activities."""
 
 
-def offered(node: Node) -> str:
+class Offerable(Protocol):
+    state: State
+    result: Result
+    pool: str
+
+
+def offered(node: Offerable) -> str:
     return node.pool if node.state is State.RELEASED and not node.result else ""
 
 

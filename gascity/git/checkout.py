@@ -139,8 +139,9 @@ class Checkout:
 
 def around(directory: Path) -> Checkout | None:
     """The checkout that a directory is in. This reads a few files and starts no process."""
-    directory = directory.resolve()
-    return next(filter(None, map(at, (directory, *directory.parents))), None)
+    parts = os.path.realpath(directory).rstrip("/").split("/")
+    tops = ("/".join(parts[:length]) + "/" for length in range(len(parts), 0, -1))
+    return next(filter(None, (at(Path(t)) for t in tops if os.access(t + ".git", os.F_OK))), None)
 
 
 def at(top: Path) -> Checkout | None:

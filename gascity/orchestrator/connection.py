@@ -11,7 +11,7 @@ from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
 from temporalio.envconfig import ClientConfig, ClientConnectConfig
-from temporalio.service import RPCError, RPCStatusCode
+from temporalio.service import GrpcCompression, RPCError, RPCStatusCode
 
 from activities import names
 from gascity.city.layout import Layout
@@ -36,7 +36,10 @@ async def connect(layout: Layout, store: Store, server: Server, endpoint: Endpoi
         with store.write(durable=False) as db:
             settings.put(db, settings.UNFILED, False)
         return await Client.connect(
-            endpoint.address, namespace=endpoint.namespace, data_converter=CONVERTER
+            endpoint.address,
+            namespace=endpoint.namespace,
+            data_converter=CONVERTER,
+            grpc_compression=GrpcCompression.NONE,
         )
     try:
         async with asyncio.timeout(PATIENCE):

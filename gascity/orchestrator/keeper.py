@@ -17,7 +17,7 @@ from gascity.sessions import trees
 from gascity.sessions.environment import process_of
 from gascity.store import sessions
 from gascity.store.database import Store
-from gascity.store.sessions import SESSIONS, Mode
+from gascity.store.sessions import Mode
 from gascity.work import settle, tidy
 from gascity.work.steward import Steward
 from gascity.work.watchdog import Watchdog
@@ -90,7 +90,7 @@ class Keeper:
         process = process_of(self._layout, session)
         await ended(process)
         with self._store.read() as db:
-            mode = SESSIONS.get(db, session).mode
+            mode = sessions.mode_of(db, session)
         if process.exit_code() == 0 and mode not in (Mode.HEADLESS, Mode.INTERACTIVE):
             settle.settle(self._layout, self._store, session)  # No log to read, no tree to end.
         else:

@@ -18,13 +18,13 @@ from gascity.orchestrator.wakeups import commits
 from gascity.orchestrator.workers import Workers
 from gascity.store import events, runs
 from gascity.store.database import Db, Store
-from gascity.store.events import Event
 from gascity.store.runs import RUNS
 from gascity.work import halt
 from gascity.work.publish import CONFIGURED
 from workflows.run import RunWorkflow
 
 SENDERS = 8
+BATCH = 1000
 
 log = logging.getLogger(__name__)
 
@@ -65,21 +65,19 @@ class Relay:
     async def follow(self) -> None:
         async with aclosing(commits(self._store)) as wakeups:
             async for _ in wakeups:
-                while batch := self._read():
-                    self._relay(batch)
-                    self._cursor = batch[-1].seq
+                while self._relay() == BATCH:
                     await asyncio.sleep(0)
 
-    def _read(self) -> list[Event]:
+    def _relay(self) -> int:
+        """Returns how many events it has passed on."""
         with self._store.read() as db:
-            return events.after(db, self._cursor, payloads=False)
-
-    def _relay(self, batch: list[Event]) -> None:
-        for event in batch:
+            batch = events.headlines(db, self._cursor, BATCH)
+        types = set()
+        for _, event_type, subject, run in batch:
+            types.add(event_type)
             # A step's activity returns when the step changes, and that wakes its workflow.
-            if event.type == runs.UPDATED and not self._steps.wake(event.subject):
-                self.stir(event.run_id)
-        types = {event.type for event in batch}
+            if event_type == runs.UPDATED and not self._steps.wake(subject):
+                self.stir(run)
         if CONFIGURED in types:
             self._workers.adjust()
         if any(name.startswith(("session.", "check.", "command.", "city.")) for name in types):
@@ -87,6 +85,9 @@ class Relay:
             self._steps.wake_queued()
         if "run.ended" in types:
             self._keeper.tidy_soon()
+        if batch:
+            self._cursor = batch[-1][0]
+        return len(batch)
 
     async def deliver(self) -> None:
         async with asyncio.TaskGroup() as senders:

@@ -3,7 +3,6 @@
 import asyncio
 import os
 from collections.abc import AsyncGenerator
-from contextlib import suppress
 
 from gascity.orchestrator.server import Server
 from gascity.sessions.process import Process
@@ -36,9 +35,9 @@ async def lost(server: Server) -> None:
 async def _readable(fd: int) -> None:
     loop, event = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(fd, event.set)
+    anyway = loop.call_later(SAFETY_POLL, event.set)
     try:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(SAFETY_POLL):
-                await event.wait()
+        await event.wait()
     finally:
+        anyway.cancel()
         loop.remove_reader(fd)

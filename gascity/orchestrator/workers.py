@@ -39,6 +39,9 @@ class Workers:
             activities=[Mirror(self._store, self._identity, self.serve).look, firings.advance],
             no_remote_activities=True,  # Only our own workflow's code may write decisions.
             workflow_runner=UnsandboxedWorkflowRunner(),
+            # It runs workflow code on the event loop. Handing each activation to a thread costs
+            # more than the activation does.
+            debug_mode=True,
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=4),
         )
         self._keep(asyncio.create_task(runs.run()))

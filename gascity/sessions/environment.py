@@ -4,7 +4,6 @@ import os
 import shlex
 import site
 import sys
-from pathlib import Path
 
 from gascity.city.layout import Layout
 from gascity.city.model import Agent, City
@@ -38,20 +37,16 @@ _PERSONAL = (
 
 
 def process_of(layout: Layout, session_id: str) -> Process:
-    return Process(layout.runtime / "sessions" / session_id)
+    return Process(layout.sessions / session_id)
 
 
 def inherited() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith(_PERSONAL)}
 
 
-def bin_directory(layout: Layout) -> Path:
-    return layout.runtime / "bin"
-
-
 def install_commands(layout: Layout) -> None:
     """Give agents this installation's `gc` and `bd`, but not the `python` that lies beside them."""
-    directory = bin_directory(layout)
+    directory = layout.bin
     directory.mkdir(exist_ok=True)
     # A check's HOME is the city, which would hide an installation made with `pip install --user`.
     user = f"PYTHONUSERBASE={shlex.quote(site.getuserbase())} " if site.ENABLE_USER_SITE else ""
@@ -69,7 +64,7 @@ def for_rig(city: City, rig: str) -> dict[str, str]:
         "GC_CITY": root,
         "GC_CITY_PATH": root,
         "GC_CITY_RUNTIME_DIR": str(city.layout.runtime),
-        "GC_BIN": str(bin_directory(city.layout) / "gc"),
+        "GC_BIN": f"{city.layout.bin}/gc",
         "GC_RIG": rig,
         "GC_RIG_ROOT": str(scope.path) if rig else "",
         "BEADS_DIR": str(scope.path / ".beads"),
@@ -78,7 +73,7 @@ def for_rig(city: City, rig: str) -> dict[str, str]:
 
 def with_commands(layout: Layout, env: dict[str, str]) -> dict[str, str]:
     path = env.get("PATH", os.defpath)
-    return env | {"PATH": f"{bin_directory(layout)}{os.pathsep}{path}"}
+    return env | {"PATH": f"{layout.bin}{os.pathsep}{path}"}
 
 
 def for_agent(city: City, agent: Agent) -> dict[str, str]:

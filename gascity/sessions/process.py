@@ -7,6 +7,7 @@ closes when it dies: a reused pid cannot fake that, and a watcher can wait for i
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
+from io import FileIO
 from pathlib import Path
 
 MARK = "GC_PROCESS"
@@ -25,20 +26,32 @@ _children: set[subprocess.Popen[bytes]] = set()
 class Process:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self.prompt = directory / "prompt"
-        self.stdout = directory / "stdout"
-        self.stderr = directory / "stderr"
-        self._fifo = directory / "alive"
+        self._fifo = f"{directory}/alive"
         self._reserved: int | None = None
+
+    @property
+    def prompt(self) -> Path:
+        return self.directory / "prompt"
+
+    @property
+    def stdout(self) -> Path:
+        return self.directory / "stdout"
+
+    @property
+    def stderr(self) -> Path:
+        return self.directory / "stderr"
 
     def reserve(self) -> None:
         """Count as alive from now on, until the spawned process ends or `let_go` comes first."""
-        self.directory.mkdir(parents=True, exist_ok=True)
-        for stale in ("alive", "pid", "exit"):
-            (self.directory / stale).unlink(missing_ok=True)
+        try:
+            self.directory.mkdir(parents=True)
+        except FileExistsError:
+            for stale in ("alive", "pid", "exit"):
+                (self.directory / stale).unlink(missing_ok=True)
         # They are written in place, so that a disk that fills meanwhile loses no result.
         for number in ("pid", "exit"):
-            (self.directory / number).write_text(" " * 16)
+            with self._open(number, "wb") as file:
+                file.write(b" " * 16)
         os.mkfifo(self._fifo)
         self._reserved = os.open(self._fifo, os.O_RDWR)
 
@@ -60,9 +73,9 @@ class Process:
         self.prompt.write_text(prompt, encoding="utf-8", errors="replace")
         script = _RECORDING if record_exit else _REPLACING
         with (
-            self.prompt.open("rb") as stdin,
-            self.stdout.open("wb") as stdout,
-            self.stderr.open("wb") as stderr,
+            self._open("prompt", "rb") as stdin,
+            self._open("stdout", "wb") as stdout,
+            self._open("stderr", "wb") as stderr,
         ):
             child = subprocess.Popen(
                 ["/bin/sh", "-c", script, self.directory, *argv],
@@ -121,10 +134,15 @@ class Process:
 
     def _number(self, name: str) -> int | None:
         try:
-            text = (self.directory / name).read_text()
+            with self._open(name, "rb") as file:
+                text = file.read(32)
         except FileNotFoundError:
             return None
-        return int(text) if "\n" in text else None
+        return int(text) if b"\n" in text else None
+
+    def _open(self, name: str, mode: str) -> FileIO:
+        """With no buffer and no `Path`, which would cost several times the system calls."""
+        return FileIO(f"{self.directory}/{name}", mode)
 
 
 def reap() -> None:

@@ -116,7 +116,7 @@ def select(db: Db, clauses: str, *values: object) -> list[Bead]:
 
 
 def find(db: Db, bead_id: str) -> Bead | None:
-    return next(iter(select(db, "WHERE id = ?", bead_id)), None)
+    return next(iter(select(db, "WHERE id = ?", bead_id)), None) if bead_id else None
 
 
 def get(db: Db, bead_id: str) -> Bead:

@@ -16,14 +16,14 @@ SAFETY_POLL = 2.0
 
 def ring(directory: Path) -> None:
     with suppress(FileNotFoundError):
-        for listener in (directory / "bell").iterdir():
+        for listener in os.scandir(f"{directory}/bell"):
             if listener.name.startswith("."):
                 continue
             try:
                 fifo = os.open(listener, os.O_WRONLY | os.O_NONBLOCK)
             except OSError as error:
                 if error.errno == errno.ENXIO:  # Its reader is gone.
-                    listener.unlink(missing_ok=True)
+                    Path(listener).unlink(missing_ok=True)
                 continue
             with suppress(OSError):  # Full: the reader has been told already.
                 os.write(fifo, b".")

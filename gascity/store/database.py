@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Protocol
@@ -20,7 +20,7 @@ DATABASE = "city.db"
 BINDING = "store.json"
 """Names the city's shared store. It lies beside the store's directory, out of agents' reach."""
 
-sqlite3.register_converter("JSON", json.loads)
+sqlite3.register_converter("JSON", lambda stored: json.loads(stored.decode()))
 sqlite3.register_converter("BOOLEAN", lambda stored: stored != b"0")
 for container in (dict, list, tuple):
     sqlite3.register_adapter(container, json.dumps)
@@ -134,6 +134,17 @@ class Store:
             yield Db(connection, actor, session)
         if connection.total_changes != before:
             bell.ring(self.directory)
+
+    def promise(self) -> AbstractContextManager[Db]:
+        """A write that is durable once `flush` returns, so that no one else waits for the disk."""
+        return self.write(durable=False)
+
+    def flush(self) -> None:
+        log = os.open(f"{self.directory}/{DATABASE}-wal", os.O_RDONLY)
+        try:
+            os.fsync(log)
+        finally:
+            os.close(log)
 
     @contextmanager
     def _transaction(self, owner: Any, *opening: str) -> Iterator[sqlite3.Connection]:

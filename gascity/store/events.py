@@ -42,7 +42,6 @@ class Event:
 
 
 TABLE = Table("events", Event, key="seq")
-_HEADERS = Table("events", Event, key="seq", skip=["payload"])
 
 
 def timestamp(moment: float) -> str:
@@ -67,9 +66,14 @@ def emit(
     )
 
 
-def after(db: Db, seq: int, limit: int = 1000, *, payloads: bool = True) -> list[Event]:
-    table = TABLE if payloads else _HEADERS
-    return table.select(db, "WHERE seq > ? ORDER BY seq LIMIT ?", seq, limit)
+def after(db: Db, seq: int, limit: int = 1000) -> list[Event]:
+    return TABLE.select(db, "WHERE seq > ? ORDER BY seq LIMIT ?", seq, limit)
+
+
+def headlines(db: Db, seq: int, limit: int) -> list[tuple[int, str, str, str]]:
+    """The number, type, subject and run of each event after this one."""
+    sql = "SELECT seq, type, subject, run_id FROM events WHERE seq > ? ORDER BY seq LIMIT ?"
+    return db.rows(sql, seq, limit)
 
 
 def head(db: Db) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
-from gascity.engine.node import Halt, Node, Outcome
+from gascity.engine.node import Halt, Node, Outcome, Result, State
 from gascity.engine.results import Contract
 from gascity.errors import NotFoundError, did_you_mean
 from gascity.store import events
@@ -86,6 +86,16 @@ class StepRow(Node):
         return node
 
 
+@dataclass(slots=True)
+class Offer:
+    """The little of a step that its activity keeps looking at."""
+
+    state: State
+    result: Result
+    pool: str
+    holder: str
+
+
 @dataclass(slots=True, kw_only=True)
 class Snapshot:
     run: str
@@ -99,6 +109,7 @@ class Snapshot:
 NODE_FIELDS = [f.name for f in fields(Node)]
 RUNS = Table("runs", Run)
 STEPS = Table("steps", StepRow)
+OFFERS = Table("steps", Offer)
 SNAPSHOTS = Table("snapshots", Snapshot, key="run")
 
 
@@ -140,6 +151,11 @@ def round_of(db: Db, owner: str, number: int) -> list[StepRow]:
 
 def result_of(db: Db, step: str) -> str:
     return str(db.value("SELECT result FROM steps WHERE id = ?", step) or "")
+
+
+def pins(db: Db, run: str) -> dict[str, str]:
+    """Its snapshot's `scripts`, without the cost of reading its formulas."""
+    return dict(db.value("SELECT scripts FROM snapshots WHERE run = ?", run))
 
 
 def held_by(db: Db, session: str) -> list[StepRow]:

@@ -108,6 +108,10 @@ def live_stops(db: Db) -> dict[str, str]:
     return dict(db.rows(sql, db.host))
 
 
+def mode_of(db: Db, session: str) -> Mode:
+    return Mode(db.value("SELECT mode FROM sessions WHERE id = ?", session))
+
+
 def live_in(db: Db, pool: str) -> list[Session]:
     """Those that count towards a pool's size."""
     return SESSIONS.select(db, "WHERE ended_at IS NULL AND pool = ? AND origin != 'manual'", pool)

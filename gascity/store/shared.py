@@ -59,6 +59,12 @@ class SharedStore(Store):
         with self._writing, self._during(access, actor, session) as db:
             yield db
 
+    def promise(self) -> AbstractContextManager[Db]:
+        return self.write()
+
+    def flush(self) -> None:
+        """Each promise was kept as it was made."""
+
     def aside(self) -> AbstractContextManager[Db]:
         """For rows that only this host writes, and that must not wait behind other writers."""
         return self._during(Access.ASIDE)

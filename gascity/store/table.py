@@ -20,19 +20,22 @@ class Table(Generic[Row]):
         self._columns = [f.name for f in declared]
         self._values = attrgetter(*self._columns)
         self._enums: list[tuple[str, Any]] = [
-            (f.name, f.type)
+            (f.name, {member.value: member for member in f.type})
             for f in declared
             if isinstance(f.type, type) and issubclass(f.type, Enum)
         ]
         self._select = f"SELECT {', '.join(f'{name}.{c}' for c in self._columns)} FROM {name} "
+        self._by_key = f"WHERE {key} = ?"
+        marks = ", ".join("?" * len(self._columns))
+        self._insert = f"INSERT INTO {name} ({', '.join(self._columns)}) VALUES ({marks})"
 
     def select(self, db: Db, clauses: str, *values: object) -> list[Row]:
         """`clauses` is the SQL that follows `FROM table`."""
         found = []
         for stored in db.rows(self._select + clauses, *values):
             row = dict(zip(self._columns, stored, strict=True))
-            for column, enum in self._enums:
-                row[column] = enum(row[column])
+            for column, members in self._enums:
+                row[column] = members[row[column]]
             found.append(self._row(**row))
         return found
 
@@ -40,16 +43,16 @@ class Table(Generic[Row]):
         return next(iter(self.select(db, clauses + " LIMIT 1", *values)), None)
 
     def find(self, db: Db, key: str) -> Row | None:
-        return self.first(db, f"WHERE {self._key} = ?", key)
+        """The empty key is how a row refers to none."""
+        found = self.select(db, self._by_key, key) if key else ()
+        return found[0] if found else None
 
     def get(self, db: Db, key: str) -> Row:
         """For a row that another row refers to."""
-        return self.select(db, f"WHERE {self._key} = ?", key)[0]
+        return self.select(db, self._by_key, key)[0]
 
     def insert(self, db: Db, *rows: Row) -> None:
-        marks = ", ".join("?" * len(self._columns))
-        sql = f"INSERT INTO {self._name} ({', '.join(self._columns)}) VALUES ({marks})"
-        db.run_many(sql, map(self._values, rows))
+        db.run_many(self._insert, map(self._values, rows))
 
     def update(self, db: Db, row: Row, **changes: object) -> None:
         """Change these columns alone, in the store and in `row`."""

@@ -21,7 +21,7 @@ from gascity.sessions.environment import process_of
 from gascity.sessions.process import Process
 from gascity.store import beads, definitions, pools, runs, sessions
 from gascity.store.database import Db, Store, StoreError
-from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
+from gascity.store.runs import OFFERS, RUNS, STEPS, Parked, Run, StepRow
 from gascity.store.sessions import Mode, Origin, Session, Stop
 from gascity.work import (
     checks,
@@ -50,10 +50,10 @@ class Standing(Enum):
 
 
 def standing(db: Db, step_id: str, pool: str) -> Standing:
-    step = STEPS.find(db, step_id)
-    if step is None or offered(step) != pool:
+    offer = OFFERS.find(db, step_id)
+    if offer is None or offered(offer) != pool:
         return Standing.OVER
-    return Standing.HELD if step.holder else Standing.QUEUED
+    return Standing.HELD if offer.holder else Standing.QUEUED
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def attend(city: City, store: Store, step_id: str, pool: str) -> Standing | Clai
     """It waits on nothing but the store. What it claims must be passed to `launch`."""
     try:
         with ExitStack() as unless_committed:
-            with store.write() as db:
+            with store.promise() as db:
                 if (now := standing(db, step_id, pool)) is not Standing.QUEUED:
                     return now
                 step = STEPS.get(db, step_id)
@@ -103,6 +103,7 @@ def attend(city: City, store: Store, step_id: str, pool: str) -> Standing | Clai
 def launch(store: Store, claimed: Claimed) -> None:
     city, run, step, place = claimed.city, claimed.run, claimed.step, claimed.place
     try:
+        store.flush()
         writable = workspace.prepare(city, store, run, place)
         checks.pin_scripts(city, store, run, place.path)
         job = launchers.Job(city, store, claimed.session, writable, (run, step))

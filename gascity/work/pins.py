@@ -25,9 +25,9 @@ def pin_all(store: Store, run: Run, find: Callable[[str], Path]) -> None:
     """Pin each script that exists, those of fan-outs and drains too, before the first session."""
     with store.read() as db:
         top = runs.top(db, run)
-        frozen = SNAPSHOTS.get(db, top.id)
-        if BEGUN in frozen.scripts:
+        if BEGUN in runs.pins(db, top.id):
             return
+        frozen = SNAPSHOTS.get(db, top.id)
         controls = STEPS.select(db, "WHERE run = ? AND kind = ?", top.id, Kind.CHECK)
         checks = [definitions.get(db, control.id).control for control in controls]
     paths = {check.path for check in checks if isinstance(check, Check)}
@@ -56,7 +56,7 @@ def require_unaltered(store: Store, run: Run, path: str, script: Path) -> None:
     """A script that was absent at the start is pinned now, at its first use."""
     now = _pin_of(script)
     with store.write(durable=False) as db:
-        pin = SNAPSHOTS.get(db, runs.top(db, run).id).scripts.get(path)
+        pin = runs.pins(db, runs.top(db, run).id).get(path)
         pin = pin or _add(db, run.id, {path: now})[path]
     if pin.split()[0] != now.split()[0]:
         raise AlteredScriptError(
