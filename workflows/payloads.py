@@ -1,9 +1,30 @@
 """How values are written into Temporal's histories."""
 
-from temporalio.contrib.pydantic import PydanticPayloadConverter
-from temporalio.converter import CompositePayloadConverter, DataConverter
+from functools import cache
+from typing import Any
 
-_CONVERTERS = tuple(PydanticPayloadConverter().converters.values())
+from pydantic import TypeAdapter
+from temporalio.api.common.v1 import Payload
+from temporalio.contrib.pydantic import PydanticJSONPlainPayloadConverter
+from temporalio.converter import (
+    BinaryNullPayloadConverter,
+    CompositePayloadConverter,
+    DataConverter,
+    JSONProtoPayloadConverter,
+)
+
+_adapter = cache(TypeAdapter)
+
+
+class _Terse(PydanticJSONPlainPayloadConverter):
+    """Leaves out the fields that have their default, which are most of a step's."""
+
+    def to_payload(self, value: Any) -> Payload:
+        data = _adapter(type(value)).dump_json(value, exclude_defaults=True)
+        return Payload(metadata={"encoding": self.encoding.encode()}, data=data)
+
+
+_CONVERTERS = (BinaryNullPayloadConverter(), JSONProtoPayloadConverter(), _Terse())
 
 
 class _Shared(CompositePayloadConverter):

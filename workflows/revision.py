@@ -5,4 +5,4 @@ new histories (see docs/development.md). The next orchestrator then restarts eve
 from the store, so no code has to keep an old history replaying.
 """
 
-ENGINE_REVISION = 1
+ENGINE_REVISION = 2

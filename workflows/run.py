@@ -6,7 +6,7 @@ what runs. It keeps nothing that the store has not got, so it can start over at 
 
 import asyncio
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -26,13 +26,34 @@ from activities.step import HEARTBEAT
 from gascity.engine.dispatch import Dispatch
 from gascity.engine.node import Action, Decision, Kind, Node, Outcome, Result, child_of
 from gascity.engine.run import Run
-from gascity.work.mirror import Look, Page
+from gascity.work.mirror import Look, Page, weight_of
 from workflows import display
 
 # Only faults of the infrastructure are retried here, and restarts and suspends use up attempts.
 FLAT_AND_UNLIMITED = RetryPolicy(initial_interval=timedelta(seconds=1), backoff_coefficient=1)
 LONGEST_HISTORY = 10_000
 LARGEST_HISTORY = 30 << 20
+LAST_CALL = 2.0
+"""How long its activities are given to return before a workflow continues as new."""
+BREATH = 0.001
+HEAVIEST_TASK = 8000
+MOST_OVERTAKEN = 8
+
+
+@dataclass(slots=True)
+class TaskLoad:
+    """What one workflow task has taken on. Its exchanges could go on for as long as the run does.
+
+    The server fails a task that has recorded 4 MB, or during which 100 events have come in.
+    """
+
+    weight: int = 0
+    overtaken: int = 0
+    """Steps that the mirror told of before their activities could."""
+
+    @property
+    def is_full(self) -> bool:
+        return self.weight >= HEAVIEST_TASK or self.overtaken >= MOST_OVERTAKEN
 
 
 @workflow.defn(name="Run", sandboxed=False)
@@ -42,6 +63,7 @@ class RunWorkflow:
         self._stirred = False
         self._orphaned = False
         self._cancel = False
+        self._task = TaskLoad()
         self._forget()
 
     @workflow.signal
@@ -84,26 +106,34 @@ class RunWorkflow:
                 self._forget()
                 continue
             self._absorb(page)
-            if page.more or (decisions := self._decide()):
+            if not self._task.is_full and (page.more or (decisions := self._decide())):
                 continue
             if self._orphaned:
                 self._orphaned = False
                 for step in list(self._activities):
                     self._drop(step)
                     self._dispatch.returned(self._run.nodes[step])
-            info = workflow.info()
-            if (
-                info.get_current_history_length() > LONGEST_HISTORY
-                or info.get_current_history_size() > LARGEST_HISTORY
-            ):
-                workflow.continue_as_new(root)
+            await self._renew_if_due(root)
             for node in self._dispatch.take():
                 self._start(node)
             workflow.set_current_details(display.table(self._run, self._activities))
+            wait = BREATH if self._task.is_full else page.wait
             with suppress(TimeoutError):
-                await workflow.wait_condition(lambda: self._stirred, timeout=page.wait)
+                await workflow.wait_condition(lambda: self._stirred, timeout=wait)
+            self._task = TaskLoad()
             # On what the activities returned. The mirror checks that, and brings any other news.
-            decisions = self._decide()
+            decisions = [] if page.more else self._decide()
+
+    async def _renew_if_due(self, root: str) -> None:
+        info = workflow.info()
+        if (
+            info.get_current_history_length() > LONGEST_HISTORY
+            or info.get_current_history_size() > LARGEST_HISTORY
+        ):
+            # An activity that returned during the last task would have it all replayed.
+            with suppress(TimeoutError):
+                await workflow.wait_condition(lambda: not self._activities, timeout=LAST_CALL)
+            workflow.continue_as_new(root)
 
     async def _exchange(self, root: str, decisions: list[Decision]) -> Page:
         self._stirred = False
@@ -114,6 +144,7 @@ class RunWorkflow:
             retry_policy=FLAT_AND_UNLIMITED,
         )
         self._cancel = self._cancel and page.stale
+        self._task.weight += len(decisions) + sum(map(weight_of, page.nodes))
         return page
 
     def _forget(self) -> None:
@@ -133,6 +164,7 @@ class RunWorkflow:
         ]:
             workflow.upsert_search_attributes(news)
         for node in page.nodes:
+            self._task.overtaken += node.id in self._activities
             self._changed(self._run.observe(node))
 
     def _decide(self) -> list[Decision]:

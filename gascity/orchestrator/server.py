@@ -28,11 +28,18 @@ SETTINGS: dict[str, object] = {
     # By default the server hands out a workflow's tasks at most 20 times a second.
     "history.transferProcessorMaxPollRPS": 1000,
     "history.transferProcessorMaxPollHostRPS": 5000,
+    # By default a timer can fire a second late.
+    "history.timerProcessorMaxTimeShift": "50ms",
+    # A pool of many sessions can end more than the default of 50 during one workflow task.
+    "history.maximumBufferedEventsBatch": 3000,
+    "system.forceSearchAttributesCacheRefreshOnRead": False,
     "matching.numTaskqueueReadPartitions": 1,
     "matching.numTaskqueueWritePartitions": 1,
     # Its HTTP API would take a cross-origin POST from any web page. The UI does not use it.
     "frontend.httpAllowedHosts": ["none.invalid"],
 }
+# Its request handlers' stacks are deep, and would be shrunk at each collection and grown again.
+GO_RUNTIME = {"GODEBUG": "gcshrinkstackoff=1"}
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,7 @@ class Server:
             argv += [f"--search-attribute={name}=Keyword" for name in names.ATTRIBUTES]
             argv += [f"--sqlite-pragma={pragma}" for pragma in PRAGMAS]
             argv += [f"--dynamic-config-value={k}={json.dumps(v)}" for k, v in SETTINGS.items()]
-            env = {"PATH": os.defpath, "HOME": str(self.process.directory)}
+            env = {"PATH": os.defpath, "HOME": str(self.process.directory)} | GO_RUNTIME
             self.process.spawn(argv, env, self.process.directory, record_exit=False)
         finally:
             self.process.let_go()

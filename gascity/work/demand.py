@@ -149,7 +149,8 @@ def begin(db: Db, run: Run, snapshot: Snapshot | None = None) -> None:
     run.created_at = db.now
     RUNS.insert(db, run)
     SNAPSHOTS.insert(db, snapshot or Snapshot(run=run.id))
-    runs.stir(db, run.id)
+    if not run.parent:  # A drain item's run is made by its own workflow.
+        runs.stir(db, run.id)
 
 
 def enrol(db: Db, bead: Bead, run: Run, snapshot: Snapshot | None = None) -> None:

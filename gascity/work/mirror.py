@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from gascity.city.layout import Layout
 from gascity.engine.node import Action, Decision, Halt, Kind, Node, Outcome, Result, State, child_of
@@ -28,6 +29,7 @@ from gascity.work.gates import table as gates
 from gascity.work.probe import Finding, Probe, Scene
 
 PAGE = 500
+HEAVIEST_PAGE = 2000
 
 log = logging.getLogger(__name__)
 
@@ -78,22 +80,21 @@ PROBES: dict[Kind, Probe] = {
 
 def exchange(store: Store, look: Look) -> Page:
     """It waits on nothing but the store. If some step is due, `probe_due` comes next."""
-    epoch = look.epoch
-    if epoch is None:
+    if look.epoch is None:
         items.start(store, look.run)
     if look.decisions or look.cancel:
         try:
             with store.write(durable=False) as db:
                 run = RUNS.find(db, look.run)
-                if run is None or epoch not in (None, run.epoch):
+                if run is None or look.epoch not in (None, run.epoch):
                     return Page(stale=True)
                 record(db, run, look)
-                epoch = run.epoch
+                return _page(db, run.id, run.epoch, look.revision)
         except UnfoundedError as error:
             log.warning("refused a decision: %s", error)
             return Page(stale=True)
     with store.read() as db:
-        return _page(db, look.run, epoch, look.revision)
+        return _page(db, look.run, look.epoch, look.revision)
 
 
 def probe_due(layout: Layout, store: Store, run_id: str) -> None:
@@ -109,6 +110,11 @@ def probe_due(layout: Layout, store: Store, run_id: str) -> None:
                 _take(db, step, finding)
 
 
+def weight_of(node: Node) -> int:
+    """Its size in a history, in units of about 100 bytes."""
+    return 1 + (len(node.label) + 12 * (len(node.needs) + len(node.after))) // 100
+
+
 def _page(db: Db, run_id: str, epoch: int | None, revision: int) -> Page:
     run = RUNS.find(db, run_id)
     if run is None:
@@ -117,13 +123,15 @@ def _page(db: Db, run_id: str, epoch: int | None, revision: int) -> Page:
         return Page(outcome=run.outcome, reason=run.reason and labels.reason(db, run))
     if epoch not in (None, run.epoch):
         return Page(stale=True)
-    changed = runs.changed(db, run.id, revision, PAGE)
+    found = runs.changed(db, run.id, revision, PAGE)
+    before = accumulate(map(weight_of, found), initial=0)
+    changed = [step for step, weight in zip(found, before, strict=False) if weight < HEAVIEST_PAGE]
     due = runs.next_due(db, run.id)
     return Page(
         epoch=run.epoch,
         revision=changed[-1].revision if changed else revision,
         nodes=[step.node() for step in changed],
-        more=len(changed) == PAGE or (due is not None and due <= db.now),
+        more=len(found) == PAGE or len(changed) < len(found) or (due is not None and due <= db.now),
         halt=run.halt,
         attributes=() if revision else labels.attributes(db, run),
         wait=None if due is None else due - db.now,

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import suppress
+from itertools import groupby
 
 import psutil
 from temporalio.client import Client
@@ -25,6 +26,7 @@ def test_a_run_loads_in_pages_and_continues_as_new_without_losing_its_place(
     city, town, monkeypatch
 ):
     monkeypatch.setattr(run_workflow, "LONGEST_HISTORY", 20)
+    monkeypatch.setattr(run_workflow, "HEAVIEST_TASK", 4)
     monkeypatch.setattr(mirror, "PAGE", 4)
     chain = steps(*(step(f"s{n}", "", *([f"s{n - 1}"] if n else [])) for n in range(10)))
     root = city.json("formula", "cook", city.formula(chain))["root_id"]
@@ -62,6 +64,34 @@ def test_a_run_loads_in_pages_and_continues_as_new_without_losing_its_place(
         return runs.steps_of(db, root)[n].id
 
     assert asyncio.run(work_by_hand()) == ("pass", True)
+
+
+def test_a_page_of_steps_that_need_many_others_stays_far_below_temporals_limit(city):
+    first = [f"a{n}" for n in range(200)]
+    dense = steps(*map(step, first), *(step(f"b{n}", "", *first) for n in range(200)))
+    root = city.json("formula", "cook", city.formula(dense))["root_id"]
+    pages = [mirror.exchange(city.store, mirror.Look(root))]
+    while pages[-1].more:
+        pages.append(mirror.exchange(city.store, mirror.Look(root, 0, pages[-1].revision)))
+    assert [node.id for page in pages for node in page.nodes] == [
+        row.id for row in city.steps(root).values()
+    ]
+    sizes = [CONVERTER.payload_converter.to_payloads([page])[0].ByteSize() for page in pages]
+    assert max(sizes) < 256 * 1024 < sum(sizes)
+
+
+def test_no_workflow_task_of_a_wide_run_lets_so_many_events_wait_that_a_cluster_would_fail_it(town):
+    wide = steps(*(step(f"s{n}", run="true") for n in range(250)))
+    root = town.run(wide)
+    assert town.outcome(root) == "pass"
+    with town.store.read() as db:
+        workflow = names.workflow_id(settings.identity(db), root)
+    kinds = [
+        event["eventType"] for event in town.temporal("workflow", "show", "-w", workflow)["events"]
+    ]
+    # A task records its exchanges together, and each can let a pool's worth of steps end.
+    exchanges = [len(list(same)) for kind, same in groupby(kinds) if kind.endswith("RECORDED")]
+    assert max(exchanges) <= 16
 
 
 def test_a_megabyte_of_text_and_a_gigabyte_of_log_pass_through_in_bounded_memory(town):
