@@ -1,5 +1,6 @@
 """How values are written into Temporal's histories."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -13,7 +14,7 @@ from temporalio.converter import (
     JSONProtoPayloadConverter,
 )
 
-_adapter = cache(TypeAdapter)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class _Terse(PydanticJSONPlainPayloadConverter):
