@@ -46,7 +46,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of: {', '.join(ROWS)}")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--upstream", type=Path, help="the Go Gas City's gc, with its bd beside it")
+    parser.add_argument("--upstream", type=Path, help="the Go Gas City's gc, beside bd and dolt")
     given = parser.parse_args()
     if unknown := set(given.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(unknown)}")

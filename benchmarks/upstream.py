@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.scratch import report
-from benchmarks.upstream_trial import PATIENCE, WORKLOADS, Side, Workload
+from benchmarks.upstream_trial import PATIENCE, PROGRAMS, WORKLOADS, Side, Workload
 from gascity.orchestrator.binary import temporal_binary
 
 BASELINES = {
@@ -24,9 +24,9 @@ ISOLATED = (
 
 
 def measure(repeats: int, upstream: Path) -> None:
-    """`upstream` is its `gc`. The `bd` beside that must work on its file store."""
+    """`upstream` is its `gc`. Its `bd` and `dolt` must lie beside that."""
     upstream = upstream.absolute()
-    for program in (upstream, upstream.with_name("bd")):
+    for program in map(upstream.with_name, PROGRAMS):
         if not os.access(program, os.X_OK):
             raise SystemExit(f"{program} is not an executable")
     for name, workload in WORKLOADS.items():
@@ -39,7 +39,7 @@ def measure(repeats: int, upstream: Path) -> None:
 
 
 def _trial(workload: str, side: Side, upstream: Path) -> float | None:
-    """None if it did not finish. Each gets a new city, as the file store slows when it grows."""
+    """None if it did not finish. Each gets a new city."""
     with tempfile.TemporaryDirectory(prefix="gc-bench-") as directory:
         arguments = (workload, side, directory, upstream, temporal_binary())
         said = subprocess.run(

@@ -20,12 +20,19 @@ import tomli_w
 
 from benchmarks.scratch import chain
 from gascity.city.layout import Layout
-from gascity.store import beads, runs
+from gascity.store import runs
 from gascity.store.database import Store
 from tests.formulas import check, step, steps
 from tests.harness import PATIENCE, V2, environment, until
 
 LENGTH, ROUNDS, MEMBERS = 10, 3, 50
+PROGRAMS = ("gc", "bd", "dolt")
+DOLT_SETTINGS = {
+    "user.name": "Test",
+    "user.email": "test@example.com",
+    "metrics.disabled": "true",
+    "versioncheck.disabled": "true",
+}
 
 AGENT = """\
 #!/bin/sh
@@ -64,18 +71,18 @@ class Workload:
 
 
 WORKLOADS = {
-    "chain": Workload(f"A {LENGTH}-step chain", chain(LENGTH), LENGTH, limit=120),
+    "chain": Workload(f"A {LENGTH}-step chain", chain(LENGTH), LENGTH, limit=600),
     "loop": Workload(
         f"A {ROUNDS}-round check loop",
         steps(step("work", check=check("scripts/check.sh", ROUNDS))),
         ROUNDS,
-        limit=120,
+        limit=600,
     ),
     "drain": Workload(
         f"A {MEMBERS}-member drain",
         steps(step("each", drain={"formula": "single", "context": "separate"})),
         MEMBERS,
-        limit=300,
+        limit=1800,
         workers=2,
         members=MEMBERS,
     ),
@@ -83,6 +90,9 @@ WORKLOADS = {
 
 
 class City(ABC):
+    pause = 0.5
+    """Between looks at a run. Looking more often would take processor time from it."""
+
     def __init__(self, directory: Path, temporal: Path) -> None:
         self.root = directory / "city"
         self.root.mkdir()
@@ -94,9 +104,10 @@ class City(ABC):
     @abstractmethod
     def closed_at(self, root: str) -> float | None: ...
 
-    @abstractmethod
-    def passed(self) -> set[str]:
-        """The beads that are closed, with the outcome `pass`."""
+    def have_passed(self, *ids: str) -> bool:
+        shown = json.loads(self.command("bd", "show", *ids, "--json"))
+        ends = [(bead["status"], bead["metadata"].get("gc.outcome")) for bead in shown]
+        return ends == [("closed", "pass")] * len(ids)
 
     def write(self, name: str, text: str) -> None:
         path = self.root / name
@@ -125,8 +136,8 @@ class City(ABC):
         while (ended := self.closed_at(root)) is None:
             if time.time() - began > limit:
                 return None
-            time.sleep(0.5)  # Looking more often would take processor time from the run.
-        assert root in self.passed(), f"{root} did not pass"
+            time.sleep(self.pause)
+        assert self.have_passed(root), f"{root} did not pass"
         return ended - began
 
 
@@ -142,63 +153,52 @@ class Ours(City):
         with self.store.read() as db:
             return runs.named(db, root).ended_at
 
-    def passed(self) -> set[str]:
-        with self.store.read() as db:
-            closed = beads.select(db, "WHERE status = 'closed'")
-        return {bead.id for bead in closed if bead.text("gc.outcome") == "pass"}
-
 
 class Upstream(City):
+    """On its default store, which keeps times to the second."""
+
+    pause = 2.0
+
     def __init__(self, directory: Path, temporal: Path, gc: Path, *, tuned: bool) -> None:
         super().__init__(directory, temporal)
         self.tuned = tuned
-        for name, program in (("gc", gc), ("bd", gc.with_name("bd"))):
-            (directory / "tools" / name).unlink()
-            (directory / "tools" / name).symlink_to(program)
+        for name in PROGRAMS:
+            (directory / "tools" / name).unlink(missing_ok=True)
+            (directory / "tools" / name).symlink_to(gc.with_name(name))
         for name in ("GC_HOME", "XDG_RUNTIME_DIR", "GC_RUNMAP_DIR", "TMPDIR"):
             (directory / name.lower()).mkdir(mode=0o700)
             self.env[name] = str(directory / name.lower())
-        self.env |= {"GC_BEADS": "file", "GC_DOLT": "skip", "DO_NOT_TRACK": "1"}
+        self.env |= {"DO_NOT_TRACK": "1", "BD_DISABLE_METRICS": "1"}
+        for setting in DOLT_SETTINGS.items():
+            self.command("dolt", "config", "--global", "--add", *setting)
 
     def start(self, config: dict[str, Any]) -> None:
-        config = config | {"beads": {"provider": "file"}, "session": {"provider": "subprocess"}}
+        config = config | {"session": {"provider": "subprocess"}}
         if self.tuned:
             config["daemon"] = {"patrol_interval": "100ms"}
-            # Its default query runs `bd` and `jq` a dozen times. The hook filters this one's rows.
-            query = {"work_query": "bd ready --json --limit=0"}
-            config["agent"] = [agent | query for agent in config["agent"]]
         draft = self.root.with_name("draft.toml")
         draft.write_text(tomli_w.dumps(config))
         # Without `--no-start` and `--foreground` it would try to install a service.
         options = ("--no-start", "--skip-provider-readiness", "--preserve-existing")
         self.command("gc", "init", *options, "--file", str(draft), str(self.root))
-        # Its housekeeping orders need `gc bd`, which the file store refuses: they would only fail.
-        orders = json.loads(self.command("gc", "order", "list", "--json"))["orders"]
-        more = {
-            "orders": {"skip": [order["name"] for order in orders]},
-            # Otherwise its dispatcher is started on demand, which can take a tick.
-            "patches": {"agent": [{"name": "core.control-dispatcher", "min_active_sessions": 1}]},
-        }
-        self.write("city.toml", "\n".join([*self.lines("city.toml"), tomli_w.dumps(more)]))
+        if self.tuned:
+            self.write("city.toml", "\n".join([*self.lines("city.toml"), self.tuning()]))
         with self.root.with_name("controller.log").open("w") as log:
             subprocess.Popen(
                 ["gc", "start", "--foreground"], cwd=self.root, env=self.env, stdout=log, stderr=log
             )
 
-    def closed(self) -> dict[str, Any]:
-        stored = json.loads((self.root / ".gc" / "beads.json").read_bytes())["beads"]
-        return {bead["id"]: bead for bead in stored if bead["status"] == "closed"}
+    def tuning(self) -> str:
+        """No housekeeping orders, and a dispatcher that stays up between runs."""
+        orders = json.loads(self.command("gc", "order", "list", "--json"))["orders"]
+        dispatcher = {"name": "core.control-dispatcher", "min_active_sessions": 1}
+        skip = sorted({order["name"] for order in orders})
+        return tomli_w.dumps({"orders": {"skip": skip}, "patches": {"agent": [dispatcher]}})
 
     def closed_at(self, root: str) -> float | None:
-        bead = self.closed().get(root)
-        return datetime.fromisoformat(bead["updated_at"]).timestamp() if bead else None
-
-    def passed(self) -> set[str]:
-        return {
-            bead_id
-            for bead_id, bead in self.closed().items()
-            if bead.get("metadata", {}).get("gc.outcome") == "pass"
-        }
+        (bead,) = json.loads(self.command("bd", "show", root, "--json"))
+        closed = bead["status"] == "closed"
+        return datetime.fromisoformat(bead["closed_at"]).timestamp() if closed else None
 
 
 def config_for(city: City, workers: int) -> dict[str, Any]:
@@ -232,7 +232,7 @@ def trial(city: City, workload: Workload) -> float | None:
         return None
     worked = set(city.lines("worked")) - before
     assert len(worked) == workload.beads, f"{len(worked)} beads were worked, not {workload.beads}"
-    assert worked <= city.passed(), f"not closed as passed: {worked - city.passed()}"
+    assert city.have_passed(*worked), "not all of them were closed as passed"
     return seconds
 
 
