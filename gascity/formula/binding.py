@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from gascity.formula import variables
-from gascity.formula.placeholders import VARIABLE, mapped, substitute
+from gascity.formula.outputs import quoting_texts
+from gascity.formula.placeholders import VARIABLE, mapped, paste, substitute, unshield
 from gascity.formula.problems import Origin, Problem, refuse
 from gascity.formula.recipe import (
     Check,
@@ -90,6 +91,11 @@ def bind(recipe: Recipe, values: Mapping[str, str]) -> Recipe:
 
 
 def bind_step(step: Step, values: Mapping[str, str], file: str) -> Step:
+    if step.reads:  # Its texts are scanned once more, when it is released.
+        texts = {key: paste(text, values) for key, text in quoting_texts(step).items()}
+        step = replace(
+            step, shielded={k: text for k, text in texts.items() if unshield(text) != text}
+        )
     step = _with_texts(step, partial(substitute, values=values))
     origin = Origin(file, f'step "{step.name}"')
     match step.control:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gascity.errors import GasCityError, did_you_mean
+from gascity.formula.placeholders import unshield
+from gascity.formula.recipe import Gate, Step
 
 MISSING = object()
 FORGONE = object()
@@ -23,8 +25,15 @@ def output_references(text: str) -> list[Reference]:
     return [Reference(*found) for found in _REFERENCE.findall(text)] if "{{" in text else []
 
 
+def quoting_texts(step: Step) -> dict[str, str]:
+    """The texts of a step that may quote an output, by their keys in a formula."""
+    texts = {"title": step.title, "description": step.description, "notes": step.notes}
+    texts |= {f"metadata.{key}": value for key, value in step.metadata.items()}
+    return texts | ({"gate.id": step.control.id} if isinstance(step.control, Gate) else {})
+
+
 def fill_outputs(text: str, lookup: Callable[[str], Any]) -> str:
-    """Fill the references in one pass.
+    """Fill the references in one pass, and unshield the text between them.
 
     One for which `lookup` raises KeyError stays as it is. A field that is not there is an error.
     """
@@ -47,7 +56,12 @@ def fill_outputs(text: str, lookup: Callable[[str], Any]) -> str:
             )
         return as_text(value)
 
-    return _REFERENCE.sub(fill, text)
+    parts: list[str] = []
+    end = 0
+    for found in _REFERENCE.finditer(text):
+        parts += unshield(text[end : found.start()]), fill(found)
+        end = found.end()
+    return "".join(parts) + unshield(text[end:])
 
 
 def field_of(value: Any, path: str) -> Any:

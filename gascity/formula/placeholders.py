@@ -1,7 +1,7 @@
 """`{{name}}`, which is filled when a run starts, and `{name}`, which loops and templates fill.
 
-A caller's value is data. Where the compiler pastes one into text that is scanned again later, the
-value's braces travel as a Unicode noncharacter, and the last substitution puts them back.
+A caller's value is data. Where one is pasted into text that is scanned again later, the value's
+braces travel as a Unicode noncharacter, and the last substitution puts them back.
 """
 
 import json
@@ -25,11 +25,16 @@ def unshield(text: str) -> str:
     return text.replace(_BRACE, "{")
 
 
+def paste(text: str, values: Mapping[str, str]) -> str:
+    """Fill each `{{name}}` that has a value, in one pass, for text that will be scanned again."""
+    if "{{" not in text:
+        return text
+    return VARIABLE.sub(lambda to: shield(values[to[1]]) if to[1] in values else to[0], text)
+
+
 def substitute(text: str, values: Mapping[str, str]) -> str:
-    """Fill each `{{name}}` that has a value, in one pass."""
-    if "{{" in text:
-        text = VARIABLE.sub(lambda found: values.get(found[1], found[0]), text)
-    return unshield(text)
+    """Like `paste`, for text that will not."""
+    return unshield(paste(text, values))
 
 
 def mapped(value: T, change: Callable[[str], str]) -> T:

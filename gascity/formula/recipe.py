@@ -152,6 +152,8 @@ class Step:
     teardown: bool = False
     reads: dict[str, str] = field(default_factory=dict)
     """The steps whose output its text quotes: the id as written there, and the full id."""
+    shielded: dict[str, str] = field(default_factory=dict)
+    """Those of its `outputs.quoting_texts` in which a value has braces, which quote nothing."""
     ref: str = ""
     """The end of `id`, without the names of the formula and of the steps it is a child of."""
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from gascity.engine.node import Outcome
 from gascity.errors import GasCityError
-from gascity.formula.outputs import FORGONE, fill_outputs
+from gascity.formula.outputs import FORGONE, fill_outputs, quoting_texts
 from gascity.formula.recipe import Step
 from gascity.store import beads, definitions, keys, runs
 from gascity.store.beads import Bead
@@ -24,10 +24,11 @@ def output_of(bead: Bead) -> Any:
 
 
 def filler(db: Db, step: StepRow, defined: Step) -> Callable[[str], str]:
-    """Fills in the outputs that a step's author quoted."""
+    """Gives one of a step's `quoting_texts`, with the outputs that its author quoted filled in."""
     sources = {name: runs.step_at(db, step.run, ref) for name, ref in defined.reads.items()}
     quoted = {name: _quotable(db, _latest(db, s, step)) for name, s in sources.items()}
-    return lambda text: fill_outputs(text, quoted.__getitem__)
+    texts = quoting_texts(defined) | defined.shielded
+    return lambda key: fill_outputs(texts[key], quoted.__getitem__)
 
 
 def _quotable(db: Db, source: StepRow) -> Any:
@@ -48,11 +49,13 @@ def fill(db: Db, step: StepRow) -> None:
     filled = filler(db, step, defined)
     before = beads.get(db, step.id)
     bead = before.copy()
-    bead.title, bead.description = filled(defined.title), filled(defined.description)
+    bead.title, bead.description = filled("title"), filled("description")
     bead.title = bead.title.strip() or before.title
     if before.notes == defined.notes:
-        bead.notes = filled(defined.notes)
-    bead.metadata |= {k: filled(v) for k, v in defined.metadata.items() if filled(v) != v}
+        bead.notes = filled("notes")
+    for key, value in defined.metadata.items():
+        if (text := filled(f"metadata.{key}")) != value:
+            bead.metadata[key] = text
     beads.update(db, before, bead)
 
 

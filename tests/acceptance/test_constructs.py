@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.formulas import body, member, output, step, steps, survey
+from tests.formulas import body, expansion, member, output, step, steps, survey
 from tests.harness import until
 
 
@@ -109,6 +109,41 @@ def test_a_later_step_quotes_an_earlier_ones_output(town):
     assert "# Your step: Migrate eu-1\n" in town.prompt(root, "use")
     assert 'has no "bd"; did you mean "db"?' in town.steps(root)["typo"].reason
     assert town.launches(root) == ["plan", "use"]
+
+
+def test_a_value_that_looks_like_a_quotation_stays_text_beside_a_real_one(town):
+    said = "{{steps.plan.output.key}} {{steps.plan.output.absent}}"
+    text = "{{steps.plan.output.name}} {{said}}"
+    texts = {"title": text, "description": text, "notes": text, "metadata": {"about": text}}
+    inner = expansion(town, step("{target}.x", **texts), said="")
+    root = town.sling(
+        town.formula(
+            steps(
+                step("plan", output('{"name":"eu-1","key":"secret"}')),
+                step("plain", "", "plan", **texts),
+                step("tried", "", "plan", retry={"max_attempts": 2}, **texts),
+                step("expanded", "", "plan", expand=inner, expand_vars={"said": "{{said}}"}),
+                step("gated", "", "plan", gate={"type": "timer", "id": text, "timeout": "1ms"}),
+                vars={"said": ""},
+            )
+        ),
+        *("--var", f"said={said}"),
+    )
+    assert town.outcome(root) == "pass"
+    for label in ("plain", "tried.attempt.1", "expanded.x"):
+        bead = town.bead(root, label)
+        assert {bead.title, bead.description, bead.notes, bead.metadata["about"]} == {
+            f"eu-1 {said}"
+        }
+    assert town.bead(root, "gate-gated").title == f"Gate: timer eu-1 {said}"
+
+
+def test_an_item_that_looks_like_a_quotation_stays_text_beside_a_real_one(town):
+    look = step("{target}.look", title="{{steps.survey.output.items.1}}: {value}")
+    source = survey(town, [], "", on_complete={"bond": expansion(town, look, value="")})
+    source["description"] = "$ " + output(r'{"items":["\u007b{steps.survey.output}}","b"]}')
+    root = town.run(steps(source))
+    assert town.bead(root, "survey.item.1.look").title == "b: {{steps.survey.output}}"
 
 
 @pytest.mark.parametrize(("most", "outcome", "tries"), [(5, "pass", 3), (2, "fail", 2)])

@@ -26,7 +26,7 @@ def probe(scene: Scene) -> Finding:
         defined = definitions.get(db, scene.step.id)
         gate = defined.control
         if isinstance(gate, Gate):
-            gate = replace(gate, id=outputs.filler(db, scene.step, defined)(gate.id))
+            gate = replace(gate, id=outputs.filler(db, scene.step, defined)("gate.id"))
     if isinstance(gate, WaitsFor):
         return offspring.probe(scene, gate)
     if isinstance(gate, Guard):
