@@ -10,13 +10,14 @@ from gascity.store.runs import RUNS, Run
 def runs_over(db: Db, bead: str) -> list[Run]:
     """The runs, neither ended nor cancelled, whose input convoy this bead is or is in."""
     around = db.column("SELECT bead FROM dependencies WHERE target = ? AND type = 'tracks'", bead)
+    # Given a plain `value = ?`, SQLite puts that constant into `substr`, which hides the index.
     return [
         run
         for convoy in map(json.dumps, (bead, *around))
         for run in RUNS.select(
             db,
             "WHERE outcome = '' AND halt = '' AND id IN (SELECT bead FROM metadata"
-            " WHERE key = ? AND substr(value, 1, 64) = ? AND value = ?)",
+            " WHERE key = ? AND substr(value, 1, 64) = ? AND value || '' = ?)",
             *(keys.INPUT_CONVOY, convoy[:64], convoy),
         )
     ]

@@ -1,4 +1,4 @@
-from gascity.store import beads, convoys
+from gascity.store import beads, convoys, inputs, keys
 from gascity.store.beads import Bead
 from gascity.work import edit
 
@@ -76,6 +76,22 @@ def test_closing_a_convoy_member_by_member_takes_linear_work(town):
                 edit.close(db, beads.get(db, name))
             db._connection.set_progress_handler(None, 0)
             assert beads.get(db, f"c{size}").status == "closed"
+        return len(ticks)
+
+    assert instructions(100) * 6 > instructions(500)
+
+
+def test_finding_the_runs_over_each_of_many_convoys_takes_linear_work(town):
+    def instructions(size):
+        ids = [f"c{size}-{number:04}" for number in range(size)]
+        ticks = []
+        with town.store.write() as db:
+            for name in ids:
+                on = {keys.INPUT_CONVOY: name}
+                beads.insert(db, Bead(id=f"{name}-root", rig="", title=name, metadata=on))
+            db._connection.set_progress_handler(lambda: ticks.append(1), 10)
+            assert not any(inputs.runs_over(db, name) for name in ids)
+            db._connection.set_progress_handler(None, 0)
         return len(ticks)
 
     assert instructions(100) * 6 > instructions(500)
