@@ -28,6 +28,8 @@ NOT_WORK = (
     "rig",
 )
 """Types that are never ready."""
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""SQL that looks in a list of any length, which is given as one value."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -183,7 +185,7 @@ def is_dormant(db: Db, bead: Bead) -> bool:
 
 def label_counts(db: Db, rig: str) -> list[tuple[str, int]]:
     return db.rows(
-        "SELECT label, count(*) FROM labels CROSS JOIN beads WHERE id = bead AND rig = ?"
+        "SELECT label, count(*) FROM beads CROSS JOIN labels WHERE id = bead AND rig = ?"
         " GROUP BY label ORDER BY label",
         rig,
     )

@@ -1,9 +1,10 @@
 """Queries about molecules, the beads on agents' hooks, and merge requests."""
 
+import json
 from collections.abc import Sequence
 
 from gascity.store import beads, keys
-from gascity.store.beads import Bead
+from gascity.store.beads import AMONG, Bead
 from gascity.store.database import Db
 from gascity.store.selection import Selection
 
@@ -56,8 +57,15 @@ def may_hold_work(db: Db, run_ids: Sequence[str]) -> bool:
 
 def is_submitted(db: Db, ids: Sequence[str]) -> bool:
     """Whether an open merge request came from one of these, and may yet be sent back to it."""
-    waiting = beads.select(db, "WHERE status = 'open' AND type = ?", MERGE_REQUEST)
-    return any(request.text(keys.SOURCE_MOLECULE) in ids for request in waiting)
+    spelled = [json.dumps(one) for one in ids]
+    return bool(
+        db.value(
+            "SELECT 1 FROM metadata CROSS JOIN beads WHERE key = ?"
+            f" AND substr(value, 1, 64) {AMONG} AND value || '' {AMONG}"
+            " AND id = bead AND status || '' = 'open' AND type = ? LIMIT 1",
+            *(keys.SOURCE_MOLECULE, [text[:64] for text in spelled], spelled, MERGE_REQUEST),
+        )
+    )
 
 
 def is_attached(db: Db, molecule: Bead) -> bool:

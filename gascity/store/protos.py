@@ -20,7 +20,7 @@ PROTOS = Table("protos", Proto, key="bead")
 
 
 def in_rig(db: Db, rig: str) -> list[Proto]:
-    return PROTOS.select(db, "JOIN beads ON id = bead WHERE rig = ? ORDER BY bead", rig)
+    return PROTOS.select(db, "CROSS JOIN beads WHERE id = bead AND rig = ? ORDER BY bead", rig)
 
 
 def named(db: Db, rig: str, name: str) -> Proto | None:

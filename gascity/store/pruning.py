@@ -1,13 +1,12 @@
 """What is old enough to be removed, and what has to stay however old it is."""
 
 from gascity.store import molecules
+from gascity.store.beads import AMONG
 from gascity.store.database import Db
 
 KEPT_FIRINGS = 10
 """Each order keeps this many however old they are, so that a monthly one has a history."""
 KEEP_LABEL = "keep"
-
-_IDS = "(SELECT value FROM json_each(?))"
 
 
 def expired_wisps(db: Db, expired: float, old: float) -> list[str]:
@@ -30,19 +29,19 @@ def spent_order_runs(db: Db, old: float) -> list[str]:
 
 def all_ephemeral(db: Db, ids: list[str]) -> bool:
     return not db.value(
-        f"SELECT 1 FROM beads WHERE id IN {_IDS} AND NOT (ephemeral AND status = 'closed')", ids
+        f"SELECT 1 FROM beads WHERE id {AMONG} AND NOT (ephemeral AND status = 'closed')", ids
     )
 
 
 def still_wanted(db: Db, ids: list[str]) -> bool:
     """Whether any of these beads is marked to be kept, holds findings, or an open one needs it."""
     queries = (
-        f"labels WHERE bead IN {_IDS} AND label = '{KEEP_LABEL}'",
-        f"comments WHERE bead IN {_IDS}",
-        f"beads WHERE id IN {_IDS} AND notes != '' AND NOT ephemeral",
+        f"labels WHERE bead {AMONG} AND label = '{KEEP_LABEL}'",
+        f"comments WHERE bead {AMONG}",
+        f"beads WHERE id {AMONG} AND notes != '' AND NOT ephemeral",
     )
     waiting = db.column(
-        f"SELECT id FROM dependencies JOIN beads ON id = bead WHERE target IN {_IDS}"
+        f"SELECT id FROM dependencies JOIN beads ON id = bead WHERE target {AMONG}"
         " AND status != 'closed'",
         ids,
     )
@@ -70,9 +69,9 @@ def old_sessions(db: Db, old: float, limit: int) -> list[str]:
 
 
 def delete_sessions(db: Db, ids: list[str]) -> None:
-    db.run(f"DELETE FROM dependencies WHERE target IN {_IDS}", ids)
-    db.run(f"DELETE FROM beads WHERE id IN {_IDS} AND type = 'session'", ids)
-    db.run(f"DELETE FROM sessions WHERE id IN {_IDS}", ids)
+    db.run(f"DELETE FROM dependencies WHERE target {AMONG}", ids)
+    db.run(f"DELETE FROM beads WHERE id {AMONG} AND type = 'session'", ids)
+    db.run(f"DELETE FROM sessions WHERE id {AMONG}", ids)
 
 
 def old_firings(db: Db, old: float, limit: int) -> list[int]:
@@ -89,8 +88,8 @@ def old_firings(db: Db, old: float, limit: int) -> list[int]:
 
 def delete_firings(db: Db, ids: list[int]) -> int:
     """Returns how many of them were not quiet."""
-    notable = db.run(f"DELETE FROM firings WHERE id IN {_IDS} AND NOT quiet", ids)
-    db.run(f"DELETE FROM firings WHERE id IN {_IDS}", ids)
+    notable = db.run(f"DELETE FROM firings WHERE id {AMONG} AND NOT quiet", ids)
+    db.run(f"DELETE FROM firings WHERE id {AMONG}", ids)
     return notable
 
 
