@@ -31,7 +31,8 @@ def publish(db: Db, city: City) -> None:
         addressed = beads.select(
             db,
             "WHERE status != 'closed' AND (assignee != ''"
-            " OR EXISTS (SELECT 1 FROM metadata WHERE bead = id AND key = ?))",
+            " OR EXISTS (SELECT 1 FROM metadata WHERE bead = id AND key = ?))"
+            " AND (type != 'message' OR EXISTS (SELECT 1 FROM steps WHERE steps.id = beads.id))",
             keys.ROUTED_TO,
         )
         for bead in addressed:
