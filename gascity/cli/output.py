@@ -13,6 +13,7 @@ from gascity.errors import GasCityError
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def command_app(summary: str | None = None) -> typer.Typer:
@@ -42,13 +43,14 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
-def print_line(value: Any) -> None:
-    print(json.dumps(value, separators=(",", ":")), flush=True)
+def print_lines(*values: Any) -> None:
+    """Print as JSON Lines."""
+    print("".join(_compact(value) + "\n" for value in values), end="", flush=True)
 
 
 def print_result(**fields: Any) -> None:
     """Print as `gc` does: one compact object in the common envelope."""
-    print_line({"schema_version": "1", "ok": True, **fields})
+    print_lines({"schema_version": "1", "ok": True, **fields})
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

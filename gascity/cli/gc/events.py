@@ -8,7 +8,7 @@ from typer import Option
 
 from gascity import durations
 from gascity.cli import place, values
-from gascity.cli.output import command_app, print_line, say
+from gascity.cli.output import command_app, print_lines, say
 from gascity.errors import GasCityError
 from gascity.store import events
 from gascity.store.bell import Listener
@@ -58,8 +58,7 @@ def show_events(
         cursor = head
     for page in _pages(cursor, values.listed(types), start, patience if watch or follow else None):
         found = [shown for event in page if wanted(shown := event.as_json())]
-        for shown in found:
-            print_line(shown)
+        print_lines(*found)
         if found and watch:
             return
 
