@@ -7,7 +7,7 @@ from typing import Any
 from gascity.cli import place
 from gascity.cli.output import note, print_json, print_table, say
 from gascity.store import archive, beads, comments, dependencies
-from gascity.store.beads import Bead
+from gascity.store.beads import Bead, Heading
 from gascity.store.database import Db
 from gascity.store.selection import Selection
 
@@ -83,18 +83,13 @@ def page(bead: Shown) -> str:
     return "\n\n".join(parts)
 
 
-def print_beads(shown: Sequence[Shown], as_json: bool, nothing: str = "No beads found.") -> None:
-    if as_json:
-        print_json(shown)
-    elif shown:
+def print_beads(found: Sequence[Bead | Heading], nothing: str) -> None:
+    if found:
         print_table(
             ["ID", "PRI", "TYPE", "STATUS", "ASSIGNEE", "TITLE"],
             (
-                (
-                    *(b["id"], f"P{b['priority']}", b["issue_type"], b["status"]),
-                    *(b.get("assignee", "-"), b["title"][:200]),
-                )
-                for b in shown
+                (b.id, f"P{b.priority}", b.type, b.status, b.assignee or "-", b.title[:200])
+                for b in found
             ),
         )
     else:
@@ -104,11 +99,15 @@ def print_beads(shown: Sequence[Shown], as_json: bool, nothing: str = "No beads 
 def print_selection(
     chosen: Selection, limit: int, sort: str, reverse: bool, as_json: bool, nothing: str
 ) -> None:
+    if as_json:
+        with place.reading() as db:
+            summaries = archive.summaries(db, chosen.fetch(db, limit, sort, reverse))
+        print_json(summaries)
+        return
     with place.reading() as db:
-        found = chosen.fetch(db, limit and limit + 1, sort, reverse)
-        shown = [archive.summary(db, b) if as_json else b.as_json() for b in found[: limit or None]]
-    print_beads(shown, as_json, nothing)
-    if len(found) > len(shown) and not as_json:
+        found = chosen.headings(db, limit and limit + 1, sort, reverse)
+    print_beads(found[: limit or None], nothing)
+    if len(found) > limit > 0:
         note(f"Showing the first {limit}; use --limit 0 for all.")
 
 

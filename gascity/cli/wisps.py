@@ -51,11 +51,11 @@ def list_(
     """
     rig = place.scope().rig
     with place.reading() as db:
-        shown = [wisp.as_json() for wisp in molecules.wisps(db, rig, closed=everything)]
+        found = molecules.wisps(db, rig, closed=everything)
     if as_json:
-        print_json({"wisps": shown, "count": len(shown)})
+        print_json({"wisps": [wisp.as_json() for wisp in found], "count": len(found)})
     else:
-        bead_views.print_beads(shown, as_json, "No wisps.")
+        bead_views.print_beads(found, "No wisps.")
 
 
 @app.command("gc")

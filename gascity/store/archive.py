@@ -1,10 +1,10 @@
 """Beads in the JSON form that `bd list` and `bd export` write."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gascity.store import beads, comments, dependencies
-from gascity.store.beads import Bead
+from gascity.store.beads import AMONG, Bead
 from gascity.store.database import Db
 
 TIMES = ("created_at", "updated_at", "closed_at")
@@ -14,15 +14,20 @@ _PAGE = 500
 _FLEETING = "(ephemeral OR beads.type IN ('session', 'message', 'wisp'))"
 
 
-def summary(db: Db, bead: Bead) -> dict[str, Any]:
-    edges = dependencies.leaving(db, bead.id)
-    return {
-        **bead.as_json(),
-        **({"dependencies": [edge.as_json() for edge in edges]} if edges else {}),
-        "dependency_count": sum(edge.type == dependencies.BLOCKS for edge in edges),
-        "dependent_count": len(dependencies.sources(db, bead.id, dependencies.BLOCKS)),
-        "comment_count": comments.count(db, bead.id),
-    }
+def summaries(db: Db, found: Sequence[Bead]) -> list[dict[str, Any]]:
+    ids = [bead.id for bead in found]
+    leaving, dependents = dependencies.leaving_each(db, ids), dependencies.blocked_counts(db, ids)
+    commented = comments.counts(db, ids)
+    shown = []
+    for bead in found:
+        summary, edges = bead.as_json(), leaving.get(bead.id, ())
+        if edges:
+            summary["dependencies"] = [edge.as_json() for edge in edges]
+        summary["dependency_count"] = [edge.type for edge in edges].count(dependencies.BLOCKS)
+        summary["dependent_count"] = dependents.get(bead.id, 0)
+        summary["comment_count"] = commented.get(bead.id, 0)
+        shown.append(summary)
+    return shown
 
 
 def records(db: Db, rig: str | None) -> Iterator[dict[str, Any]]:
@@ -34,7 +39,7 @@ def records(db: Db, rig: str | None) -> Iterator[dict[str, Any]]:
         " ORDER BY position LIMIT ?",
         *(last, rig, _PAGE),
     ):
-        yield from (_record(db, bead) for bead in page)
+        yield from _records(db, page)
         last = db.value("SELECT position FROM beads WHERE id = ?", page[-1].id)
 
 
@@ -48,16 +53,20 @@ def keep_spellings(db: Db, bead: Bead, spelled: dict[str, str]) -> None:
     )
 
 
-def _record(db: Db, bead: Bead) -> dict[str, Any]:
-    record = summary(db, bead)
-    record.pop("parent", None)
-    if edges := record.pop("dependencies", None):
-        fleeting = f"SELECT 1 FROM beads WHERE id = ? AND {_FLEETING}"
-        if lasting := [edge for edge in edges if not db.value(fleeting, edge["depends_on_id"])]:
+def _records(db: Db, page: Sequence[Bead]) -> Iterator[dict[str, Any]]:
+    ids, shown = [bead.id for bead in page], summaries(db, page)
+    targets = list({edge["depends_on_id"] for one in shown for edge in one.get("dependencies", ())})
+    fleeting = set(db.column(f"SELECT id FROM beads WHERE id {AMONG} AND {_FLEETING}", targets))
+    spellings = dict(db.rows(f"SELECT bead, times FROM imported_times WHERE bead {AMONG}", ids))
+    said = comments.on_each(db, ids)
+    for bead, record in zip(page, shown, strict=True):
+        record.pop("parent", None)
+        edges = record.pop("dependencies", ())
+        if lasting := [edge for edge in edges if edge["depends_on_id"] not in fleeting]:
             record["dependencies"] = lasting
-    if record["comment_count"]:
-        record["comments"] = comments.on(db, bead.id)
-    spellings = db.value("SELECT times FROM imported_times WHERE bead = ?", bead.id) or {}
-    return record | {
-        name: text for name, (moment, text) in spellings.items() if getattr(bead, name) == moment
-    }
+        if bead.id in said:
+            record["comments"] = said[bead.id]
+        for name, (moment, text) in spellings.get(bead.id, {}).items():
+            if getattr(bead, name) == moment:
+                record[name] = text
+        yield record

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from gascity.errors import GasCityError, NotFoundError, did_you_mean
 from gascity.store import events, keys, settings
@@ -95,6 +95,17 @@ class Bead:
         }
 
 
+class Heading(NamedTuple):
+    """As much of a bead as a table shows."""
+
+    id: str
+    priority: int
+    type: str
+    status: str
+    assignee: str
+    title: str
+
+
 _TABLE = Table("beads", Bead, skip=["metadata", "labels", "parent"])
 _IMPORTED_STATUSES = "imported_statuses"
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -115,6 +126,11 @@ def select(db: Db, clauses: str, *values: object) -> list[Bead]:
         for bead, parent in db.rows(parents, *page):
             page[bead].parent = parent
     return found
+
+
+def headings(db: Db, clauses: str, *values: object) -> list[Heading]:
+    rows = db.rows(f"SELECT {', '.join(Heading._fields)} FROM beads {clauses}", *values)
+    return list(map(Heading._make, rows))
 
 
 def find(db: Db, bead_id: str) -> Bead | None:

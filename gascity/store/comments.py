@@ -1,7 +1,7 @@
 """Comments on beads, kept as the beads format spells them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from gascity.errors import GasCityError
@@ -32,8 +32,18 @@ def insert(db: Db, bead: str, comments: Iterable[Comment]) -> None:
 
 
 def on(db: Db, bead: str) -> list[Comment]:
-    return db.column("SELECT comment FROM comments WHERE bead = ? ORDER BY position", bead)
+    return on_each(db, [bead]).get(bead, [])
 
 
-def count(db: Db, bead: str) -> int:
-    return int(db.value("SELECT count(*) FROM comments WHERE bead = ?", bead))
+def on_each(db: Db, ids: Sequence[str]) -> dict[str, list[Comment]]:
+    """Oldest first. A bead that has none is left out."""
+    found: dict[str, list[Comment]] = {}
+    sql = f"SELECT bead, comment FROM comments WHERE bead {beads.AMONG} ORDER BY bead, position"
+    for bead, comment in db.rows(sql, ids):
+        found.setdefault(bead, []).append(comment)
+    return found
+
+
+def counts(db: Db, ids: Sequence[str]) -> dict[str, int]:
+    sql = f"SELECT bead, count(*) FROM comments WHERE bead {beads.AMONG} GROUP BY bead"
+    return dict(db.rows(sql, ids))

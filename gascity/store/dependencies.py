@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gascity.store import keys
+from gascity.store.beads import AMONG
 from gascity.store.database import Db
 from gascity.store.table import Table
 
@@ -119,7 +120,23 @@ def between(db: Db, bead: str, target: str) -> Edge | None:
 
 
 def leaving(db: Db, bead: str) -> list[Edge]:
-    return _EDGES.select(db, "WHERE bead = ? ORDER BY type, position", bead)
+    return leaving_each(db, [bead]).get(bead, [])
+
+
+def leaving_each(db: Db, ids: Sequence[str]) -> dict[str, list[Edge]]:
+    """A bead that has no edge is left out."""
+    found: dict[str, list[Edge]] = {}
+    for edge in _EDGES.select(db, f"WHERE bead {AMONG} ORDER BY bead, type, position", ids):
+        found.setdefault(edge.bead, []).append(edge)
+    return found
+
+
+def blocked_counts(db: Db, ids: Sequence[str]) -> dict[str, int]:
+    """How many `blocks` edges arrive at each of these beads, if any do."""
+    arrive = f"target {AMONG} AND type = 'blocks'"
+    return dict(
+        db.rows(f"SELECT target, count(*) FROM dependencies WHERE {arrive} GROUP BY 1", ids)
+    )
 
 
 def arriving(db: Db, target: str) -> list[Edge]:

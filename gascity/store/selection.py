@@ -9,11 +9,11 @@ are written `column || ''` wherever the planner must not start from their index.
 import json
 import time
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 from gascity.errors import GasCityError, did_you_mean
 from gascity.store import beads, dependencies, protos
-from gascity.store.beads import Bead
+from gascity.store.beads import Bead, Heading
 from gascity.store.database import Db
 
 NARROW = 2000
@@ -168,6 +168,14 @@ class Selection:
         self, db: Db, limit: int = 0, order: str = "priority", reverse: bool = False
     ) -> list[Bead]:
         """All of them, if `limit` is 0."""
+        return beads.select(db, *self._query(db, limit, order, reverse))
+
+    def headings(self, db: Db, limit: int, order: str, reverse: bool) -> list[Heading]:
+        """Like `fetch`, for a table."""
+        return beads.headings(db, *self._query(db, limit, order, reverse))
+
+    def _query(self, db: Db, limit: int, order: str, reverse: bool) -> tuple[Any, ...]:
+        """The SQL that follows `FROM beads`, and then its values."""
         if order not in ORDERS:
             raise GasCityError(f'cannot sort by "{order}"' + did_you_mean(order, ORDERS))
         keys = ", ".join(
@@ -175,8 +183,7 @@ class Selection:
             for key in ORDERS[order]
         )
         start, values = self._start(db)
-        return beads.select(
-            db,
+        return (
             f"WHERE {' AND '.join([start, *self._tests])} ORDER BY {keys} LIMIT ?",
             *values,
             *self._values,

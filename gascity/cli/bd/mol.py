@@ -66,7 +66,7 @@ def show(
     with place.writing() as db:
         progress.catch_up(db, name)
         state = progress.of(db, beads.get(db, name))
-        issues = [archive.summary(db, bead) for bead in (state.root, *(b for b, _ in state.steps))]
+        issues = archive.summaries(db, [state.root, *(bead for bead, _ in state.steps)])
     ready = [bead.id for bead, standing in state.steps if standing == progress.READY]
     if as_json:
         edges = [edge for issue in issues for edge in issue.get("dependencies", ())]

@@ -4,7 +4,7 @@ from typer import Option
 
 from gascity import durations
 from gascity.cli import bead_views, place
-from gascity.cli.output import JsonFlag, command_app, say
+from gascity.cli.output import JsonFlag, command_app, print_json, say
 from gascity.store import keys, molecules
 
 app = command_app("A rig's merge queue.\n\nExample: gt mq list --rig web")
@@ -21,7 +21,10 @@ def list_(as_json: JsonFlag = False) -> None:
     rig = place.scope().rig
     with place.reading() as db:
         waiting = molecules.merge_queue(db, rig)
-    bead_views.print_beads([request.as_json() for request in waiting], as_json, EMPTY)
+    if as_json:
+        print_json([request.as_json() for request in waiting])
+    else:
+        bead_views.print_beads(waiting, EMPTY)
 
 
 @app.command()
