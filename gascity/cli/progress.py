@@ -83,9 +83,10 @@ class _Teller:
         self._since = 0.0
 
     def __call__(self, db: Db, run: Run) -> None:
-        for row in overview.steps_stirring(db, run, self._since):
-            self._since = max(self._since, row.ended_at or 0)
-            for key, line in _news(overview.view_step(db, row)):
+        rows = overview.steps_stirring(db, run, self._since)
+        self._since = max([self._since, *(row.ended_at or 0 for row in rows)])
+        for view in overview.view_each(db, rows):
+            for key, line in _news(view):
                 if key not in self._told:
                     self._told.add(key)
                     self._tell(line)

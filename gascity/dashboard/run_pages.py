@@ -68,14 +68,15 @@ def step(visit: Visit) -> dict[str, Any]:
     outputs = [output_of(visit.layout, db, *pair) for pair in worked[:SESSIONS_A_PAGE]]
     waiting = not row.outcome and not row.hidden and not any(part.holder for part in parts)
     rounds = [] if len(parts) > 1 else browsing.parts_of(db, row.id, STEPS_A_PAGE)
+    box, *boxes = outline.boxes_of(db, [row.id, *rounds])
     return {
-        "box": outline.box(db, row.id),
+        "box": box,
         "bead": bead,
         "result": bead.text(keys.OUTPUT_JSON) if bead else "",
         "view": view_run(db, RUNS.get(db, row.run)),
         "child": RUNS.find(db, child_of(row.id)) if row.kind is Kind.ITEM else None,
         "why": explain(db, row.id, running=control.running(visit.layout)) if waiting else [],
-        "parts": [outline.box(db, part) for part in rounds],
+        "parts": boxes,
         "earlier": [session for session, _ in worked[SESSIONS_A_PAGE:]],
         **_of_outputs(outputs),
     }

@@ -11,6 +11,7 @@ from heapq import heappop, heappush
 
 from gascity.engine.node import Kind, Outcome
 from gascity.store import browsing, sessions, spending
+from gascity.store.beads import AMONG
 from gascity.store.browsing import Joint
 from gascity.store.database import Db
 from gascity.store.runs import STEPS, Run, StepRow
@@ -90,20 +91,26 @@ class Outline:
         return min(last, max(0, min(places) - size // 3))
 
     def boxes(self, db: Db, start: int, size: int) -> list[Box]:
-        spent = spending.by_step(db, self.run)
-        return [self._box(db, step, spent) for step in self.order[start : start + size]]
+        return self.boxes_of(db, self.order[start : start + size])
 
-    def box(self, db: Db, step: str) -> Box:
-        """Of any step of the run, be it drawn or not."""
-        return self._box(db, step, spending.by_step(db, self.run))
+    def boxes_of(self, db: Db, steps: list[str]) -> list[Box]:
+        """Of any steps of the run, be they drawn or not."""
+        parts = [[*self.attempts(step), step] for step in steps]
+        ids = [part for own in parts for part in own]
+        rows = STEPS.select(db, f"WHERE id {AMONG}", ids)
+        views = overview.view_each(db, rows, spending.by_step(db, self.run))
+        seen = {row.id: (row, view) for row, view in zip(rows, views, strict=True)}
+        return [
+            self._box(db, [seen[part][0] for part in own], [seen[part][1] for part in own])
+            for own in parts
+        ]
 
     def attempts(self, step: str) -> list[str]:
         """The steps that are folded into this one."""
         return self._attempts.get(step, [])
 
-    def _box(self, db: Db, step_id: str, spent: dict[str, Total]) -> Box:
-        rows = [STEPS.get(db, step) for step in (*self.attempts(step_id), step_id)]
-        views = [overview.view_step(db, row, spent.get(row.id)) for row in rows]
+    def _box(self, db: Db, rows: list[StepRow], views: list[overview.StepView]) -> Box:
+        """The step comes last, after its attempts."""
         step, view, worker = rows[-1], views[-1], views[-2:][0]
         state, note = view.state, view.reason
         if not step.outcome:
@@ -133,7 +140,7 @@ class Outline:
             note=note.strip().rpartition("\n")[2],
             spans=tuple(spans),
             ticking=bool(spans) and not step.outcome,
-            needs=self._needs.get(step_id, ()),
+            needs=self._needs.get(step.id, ()),
         )
 
 

@@ -1,12 +1,13 @@
 """How runs and their steps stand, for people and for `--json`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gascity.engine.dispatch import offered
 from gascity.engine.node import Kind, State, child_of
-from gascity.store import beads, events, runs, sessions, spending
+from gascity.store import beads, browsing, events, runs, sessions, spending
+from gascity.store.beads import Bead
 from gascity.store.database import Db
 from gascity.store.runs import RUNS, STEPS, Parked, Run, StepRow
 from gascity.store.spending import Total
@@ -90,10 +91,15 @@ def step_state(step: StepRow) -> str:
     return "waiting"
 
 
-def view_step(db: Db, step: StepRow, spent: Total | None = None) -> StepView:
+def view_each(db: Db, rows: Sequence[StepRow], spent: Mapping[str, Total] = {}) -> list[StepView]:
+    """`spent` is by step."""
+    found = beads.by_id(db, [row.id for row in rows if not row.hidden])
+    return [_view(db, row, found.get(row.id), spent.get(row.id)) for row in rows]
+
+
+def _view(db: Db, step: StepRow, bead: Bead | None, spent: Total | None) -> StepView:
     worked = sessions.of_step(db, step.id) if step.released_at else []
     start = worked[0].started_at if worked else None
-    bead = None if step.hidden else beads.get(db, step.id)
     log = attempt_log(bead) if bead and step.kind is Kind.CHECK else []
     if step.kind is Kind.ITEM and (child := RUNS.find(db, child_of(step.id))):
         bead, start, spent = (
@@ -131,8 +137,7 @@ def view_steps(db: Db, run: Run) -> list[StepView]:
             yield from under(row.id)
             yield row
 
-    spent = spending.by_step(db, run.id)
-    return [view_step(db, row, spent.get(row.id)) for row in under("")]
+    return view_each(db, list(under("")), spending.by_step(db, run.id))
 
 
 def view_run(db: Db, run: Run) -> RunView:
@@ -141,7 +146,7 @@ def view_run(db: Db, run: Run) -> RunView:
     if state == "running" and not held:
         state = "waiting"
     seconds = (run.ended_at or db.now) - run.created_at
-    title = beads.get(db, run.id).title
+    title = browsing.title(db, run.id)
     return RunView(run, title, state, seconds, done, total, spending.of_run(db, run.id))
 
 

@@ -53,8 +53,8 @@ def _causes(db: Db, steps: list[StepRow], all_: bool = True) -> list[str]:
     lines, seen, asked = [], {step.id for step in steps}, len(steps) if all_ else 0
     for index, step in enumerate(steps):
         ahead = [STEPS.get(db, other) for other in (*step.needs, *step.after)]
-        ahead = [s for s in (*ahead, *runs.round_of(db, step.id, step.rounds)) if not s.outcome]
-        ahead = [other for other in ahead if other.kind is not Kind.RECORD]
+        ahead += runs.round_of(db, step.id, step.rounds) if step.rounds else []
+        ahead = [other for other in ahead if not other.outcome and other.kind is not Kind.RECORD]
         if not ahead:
             lines.append(f"{_name(step)} {_standing(db, step)}")
         elif index < asked:

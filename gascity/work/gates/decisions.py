@@ -36,9 +36,11 @@ class Waiting:
 
 def waiting(db: Db, *, upcoming: bool = False) -> list[Waiting]:
     """Open gates whose turn has come; with `upcoming`, those further on in their runs too."""
-    found = []
-    for bead in beads.select(db, "WHERE status = 'open' AND type = ? ORDER BY position", TYPE):
-        step = STEPS.find(db, bead.id)
+    gates = beads.select(db, "WHERE status = 'open' AND type = ? ORDER BY position", TYPE)
+    rows = STEPS.select(db, f"WHERE id {beads.AMONG}", [bead.id for bead in gates])
+    found, steps = [], {row.id: row for row in rows}
+    for bead in gates:
+        step = steps.get(bead.id)
         if step is None:
             found.append(Waiting(bead, "", "", "waiting to be closed", bead.created_at))
         elif step.state is State.RELEASED or upcoming:
