@@ -2,12 +2,15 @@
 
 # ruff: noqa: E402
 
+import gc as collector
 import sys
 
 # Before the imports, since those are most of a short command's life: Ctrl-C prints no traceback.
 sys.excepthook = lambda kind, error, trace: (
     None if kind is KeyboardInterrupt else sys.__excepthook__(kind, error, trace)
 )
+# Nearly all that a command makes lives until it exits, so looking for garbage often finds none.
+collector.set_threshold(100_000)
 
 import importlib
 import io
@@ -22,6 +25,7 @@ from typer.core import TyperGroup
 from gascity.cli import place, upstream
 from gascity.cli.output import note, print_failure, print_misuse, say
 from gascity.errors import GasCityError, NotFoundError, did_you_mean
+from gascity.work.access import open_store
 
 
 class Commands(TyperGroup):
@@ -138,7 +142,16 @@ def _run(name: str) -> None:
         # Python flushes once more on its way out, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1
+    _wind_up()
     sys.exit(status)
+
+
+def _wind_up() -> None:
+    """Spare Python from taking apart every module and class on its way out."""
+    # A SQLite connection closes only when it is collected, and the last to close folds in the WAL.
+    open_store.cache_clear()
+    collector.collect()
+    collector.freeze()
 
 
 def _status(name: str) -> int:

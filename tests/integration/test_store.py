@@ -217,6 +217,12 @@ def test_bd_imports_nothing_of_a_shared_store_in_a_city_that_has_none(tmp_path):
     assert not imported & {"psycopg", "tomli", "gascity.store.shared", "gascity.store.location"}
 
 
+def test_a_command_closes_the_store_and_so_leaves_it_in_one_file(tmp_path):
+    (tmp_path / "city.toml").write_text('[workspace]\nname = "book-store"\n')
+    assert bd(tmp_path, "create", "Shelve").returncode == 0
+    assert [path.name for path in Layout(tmp_path).store.glob("city.db*")] == ["city.db"]
+
+
 URL = 'url = "postgresql://me@127.0.0.1:1/db"'
 
 
