@@ -35,8 +35,9 @@ class Definition(NamedTuple):
     def scope(self) -> str:
         return str(self.settings.get("scope"))
 
-    def answers_to(self, name: str) -> bool:
-        return name in (self.name, f"{self.binding}.{self.name}")
+    @property
+    def short_names(self) -> tuple[str, str]:
+        return self.name, f"{self.binding}.{self.name}"
 
     def patched(self, patch: Document) -> "Definition":
         return self._replace(settings=self.settings.overlaid(patch))
@@ -91,7 +92,7 @@ def find_targets(
     """The positions of the agents in `rig` that `name` means: its exact owner, else namesakes."""
     wanted = names.qualify(rig, "", name)
     found = [i for i, agent in enumerate(agents) if agent.qualified == wanted] or [
-        i for i, agent in enumerate(agents) if agent.rig == rig and agent.answers_to(name)
+        i for i, agent in enumerate(agents) if agent.rig == rig and name in agent.short_names
     ]
     if not found:
         report_missing(reader, wanted, (agent.qualified for agent in agents), file, key)

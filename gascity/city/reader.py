@@ -32,6 +32,7 @@ class Reader:
         self._thorough = thorough
         self._drafts = drafts or {}
         self._documents: dict[Path, Document] = {}
+        self._paths: dict[tuple[str, Path], Path] = {}
 
     def fault(self, file: Path, message: str) -> None:
         if not self._thorough:
@@ -66,5 +67,8 @@ class Reader:
         """Where a path in a file leads: `//` is the city, `~` the home, the rest from `base`."""
         if text.startswith("//"):
             text, base = text[2:], self.layout.root
-        # Unlike Path's methods, these do not raise on an unknown user or a loop of links.
-        return Path(os.path.realpath(base / os.path.expanduser(text)))  # noqa: PTH111
+        if (text, base) not in self._paths:
+            # Unlike Path's methods, these do not raise on an unknown user or a loop of links.
+            found = os.path.realpath(base / os.path.expanduser(text))  # noqa: PTH111
+            self._paths[text, base] = Path(found)
+        return self._paths[text, base]

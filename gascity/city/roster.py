@@ -17,6 +17,8 @@ class Roster:
         self._deployment = deployment
         self._rigs = [rig.name for rig in deployment.rigs]
         self._placed: dict[str, Definition] = {}
+        self._answering: dict[str, list[int]] = {}
+        """By short name, the positions of the agents that have it."""
         self.agents: list[Definition] = []
 
     def place(self, city: Contents, rigs: dict[str, Contents]) -> None:
@@ -93,6 +95,9 @@ class Roster:
             self.agents[i] = self.agents[i].patched(layer)
 
     def name_sessions(self, city: Contents, rigs: dict[str, Contents]) -> None:
+        for i, agent in enumerate(self.agents):
+            for name in agent.short_names:
+                self._answering.setdefault(name, []).append(i)
         for session in city.sessions:
             self._name_session(session, self._rigs)
         for rig, contents in rigs.items():
@@ -121,11 +126,8 @@ class Roster:
                 scopes.append("")
         if session.binding:
             template = template.rpartition(".")[2]
-        matching = [
-            i
-            for i, agent in enumerate(self.agents)
-            if agent.answers_to(template) and session.binding in ("", agent.binding)
-        ]
+        namesakes = self._answering.get(template, ())
+        matching = [i for i in namesakes if session.binding in ("", self.agents[i].binding)]
         # A city with no rigs yet has no instance of a rig's agents.
         if not matching and (self._rigs or not (scope == "rig" or session.binding)):
             known = {agent.name for agent in self.agents}

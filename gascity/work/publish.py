@@ -16,7 +16,8 @@ def publish(db: Db, city: City) -> None:
     in_charge = hosts.orchestrator(db) if db.host else None
     if in_charge and in_charge.name != db.host:
         return  # Another host's copy of the files may lack rigs, or be behind.
-    wanted = [_pool(city, agent) for agent in city.agents.values()]
+    isolated = workspace.isolated(city, city.agents.values())
+    wanted = [_pool(agent, agent.name in isolated) for agent in city.agents.values()]
     wanted += [Pool(name=name, cap=OWN_POOL_SIZE) for name in pools.OWN]
     wanted.sort(key=lambda pool: pool.name)
     stored = pools.every(db)
@@ -40,7 +41,7 @@ def publish(db: Db, city: City) -> None:
     limits.reconsider(db)
 
 
-def _pool(city: City, agent: Agent) -> Pool:
+def _pool(agent: Agent, isolated: bool) -> Pool:
     provider = None if agent.start_command else agent.provider
     in_a_terminal = agent.named or agent.min_active_sessions or agent.scale_check
     silent = NO_COST_IN_A_TERMINAL if in_a_terminal else NO_COST_REPORTED
@@ -49,7 +50,7 @@ def _pool(city: City, agent: Agent) -> Pool:
         rig=agent.rig,
         provider=provider.name if provider else "",
         cap=min(1, agent.max_active_sessions) if agent.named else agent.max_active_sessions,
-        isolated=workspace.isolates(city, agent),
+        isolated=isolated,
         unpriced=bool(provider and provider.base in silent and not provider.prices),
         suspended=agent.suspended,
     )

@@ -1,6 +1,7 @@
 """Where a session works."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -20,7 +21,7 @@ from gascity.work import run_trees
 from gascity.work.access import open_store
 from gascity.work.land import merge_back
 
-__all__ = ["Workspace", "isolates", "locate", "merge_back", "prepare", "share", "tidy"]
+__all__ = ["Workspace", "isolated", "isolates", "locate", "merge_back", "prepare", "share", "tidy"]
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +35,14 @@ class Workspace:
 
 def isolates(city: City, agent: Agent) -> bool:
     """Whether this agent works in its runs' worktrees."""
-    rig = city.rigs.get(agent.rig)
-    return bool(rig and not agent.work_dir and _is_versioned(rig))
+    return bool(isolated(city, [agent]))
+
+
+def isolated(city: City, agents: Iterable[Agent]) -> set[str]:
+    """The names of those that do. Each rig is looked at once."""
+    able = [agent for agent in agents if agent.rig in city.rigs and not agent.work_dir]
+    versioned = {rig: _is_versioned(city.rigs[rig]) for rig in {agent.rig for agent in able}}
+    return {agent.name for agent in able if versioned[agent.rig]}
 
 
 def locate(city: City, run: Run, agent: Agent | None, session: str) -> Workspace:
