@@ -11,8 +11,7 @@ from gascity.cli.output import JsonFlag, print_json, say
 from gascity.cli.rehearsal import DryRun
 from gascity.cli.variables import VarOption, parse_variables
 from gascity.store import molecules
-from gascity.work.molecules import burning, pouring
-from gascity.work.molecules.pouring import Order, Phase
+from gascity.work.molecules import burning
 
 app = app_with_default(
     "Make, list and clear away wisps.\n\nExample: bd mol wisp mol-witness-patrol --root-only",
@@ -33,6 +32,9 @@ def create(
 
     Example: bd mol wisp mol-polecat-work --var issue=web-a1b
     """
+    from gascity.work.molecules import pouring
+    from gascity.work.molecules.pouring import Order, Phase
+
     phase = Phase.ROOT_ONLY if root_only else Phase.VAPOR
     city, order = place.city(), Order(proto, place.scope().rig, phase, parse_variables(var))
     with rehearsal.writing(dry_run) as db:

@@ -15,10 +15,9 @@ from gascity.city import services
 from gascity.city.layout import Layout
 from gascity.errors import GasCityError, did_you_mean
 from gascity.orchestrator.server import Server
-from gascity.sessions import environment
 from gascity.sessions.process import tail
 from gascity.store import hosts, settings
-from gascity.store.shared import SharedStore
+from gascity.store.database import Store
 from gascity.work.access import open_store
 
 if TYPE_CHECKING:
@@ -52,6 +51,12 @@ def command(layout: Layout, pools: Sequence[str] = ()) -> list[str]:
     return [sys.executable, "-P", "-m", "gascity.orchestrator", str(layout.root), *pools]
 
 
+def _environment() -> dict[str, str]:
+    from gascity.sessions import environment  # Most commands only ask whether the city runs.
+
+    return environment.inherited()
+
+
 def become_worker(city: "City", pools: Sequence[str]) -> NoReturn:
     for pool in pools:
         if pool not in city.worker_pools:
@@ -60,7 +65,7 @@ def become_worker(city: "City", pools: Sequence[str]) -> NoReturn:
                 + did_you_mean(pool, city.worker_pools)
             )
     argv = command(city.layout, list(dict.fromkeys(pools)))
-    os.execve(argv[0], argv, environment.inherited())
+    os.execve(argv[0], argv, _environment())
 
 
 class Seat:
@@ -111,7 +116,7 @@ def running(layout: Layout) -> bool:
 
 def running_elsewhere(layout: Layout) -> str:
     """The name of the other host that the city's orchestrator is on, if it is."""
-    if not isinstance(store := open_store(layout), SharedStore):
+    if type(store := open_store(layout)) is Store:  # It is not shared.
         return ""
     with store.read() as db:
         host = hosts.orchestrator(db)
@@ -154,7 +159,7 @@ def _spawn(layout: Layout) -> subprocess.Popen[bytes]:
             stdout=log,
             stderr=log,
             cwd=layout.root,
-            env=environment.inherited(),
+            env=_environment(),
             start_new_session=True,
         )
 

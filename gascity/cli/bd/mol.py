@@ -11,8 +11,7 @@ from gascity.errors import GasCityError
 from gascity.formula.library import Layers
 from gascity.store import archive, beads
 from gascity.store import protos as frozen
-from gascity.work.molecules import bonding, burning, hooks, pouring, progress
-from gascity.work.molecules.pouring import Order, Phase
+from gascity.work.molecules import burning, hooks, progress
 
 app = command_app("Make and follow molecules.\n\nExample: bd mol pour release --var version=1.2.0")
 app.add_typer(wisps.app, name="wisp")
@@ -90,6 +89,9 @@ def pour(
 
     Example: bd mol pour release --var version=1.2.0 --assignee worker
     """
+    from gascity.work.molecules import pouring
+    from gascity.work.molecules.pouring import Order, Phase
+
     city, order = place.city(), Order(proto, place.scope().rig, Phase.LIQUID, parse_variables(var))
     with rehearsal.writing(dry_run) as db:
         poured = pouring.pour(db, city, order)
@@ -118,6 +120,8 @@ def bond(
 
     Example: bd mol bond deploy mc-a1b --type sequential
     """
+    from gascity.work.molecules import bonding, pouring
+
     how = values.choice("--type", how, pouring.BONDS)
     terms = bonding.Terms(how, parse_variables(var), ephemeral, ref, name)
     city, rig = place.city(), place.scope().rig

@@ -11,7 +11,7 @@ from gascity.errors import GasCityError
 from gascity.orchestrator import control
 from gascity.store import runs
 from gascity.store.spending import Total
-from gascity.work import excerpting, halt, limits, overview
+from gascity.work import halt, limits, overview
 from gascity.work.land import land as land_run
 
 app = command_app("Look at runs, and steer them.\n\nExample: gc run list")
@@ -101,6 +101,8 @@ def show(run_id: RunId, as_json: JsonFlag = False) -> None:
         say("\n".join(["", *delivery.lines(run, work)]))
     failed = [step for step in steps if step.state == Outcome.FAIL and step.session]
     if failed and run.outcome is Outcome.FAIL:
+        from gascity.work import excerpting
+
         said = excerpting.last_words(place.layout(), place.store(), failed[-1].session)
         if said:
             say(f"\nThe last output of {failed[-1].label}:\n{said}")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from gascity.cli import delivery, place, progress, sling_view
+from gascity.cli import place, sling_view
 from gascity.cli.output import JsonFlag, command_app, note, print_result, say
 from gascity.cli.variables import VarOption, parse_variables
 from gascity.engine.node import Outcome
@@ -118,6 +118,8 @@ def sling(
     if len(slung.runs) == 1 and not (dry_run or queued or as_json):
         note(f"In the Temporal UI: {control.run_page(city.layout, slung.runs[0])}")
     if wait:
+        from gascity.cli import delivery, progress
+
         tell = note if as_json else say
         for run_id in slung.runs:
             run = progress.wait_for(city.layout, run_id, tell)

@@ -11,7 +11,7 @@ from gascity.store.database import Db
 from gascity.store.protos import PROTOS
 from gascity.store.runs import RUNS, STEPS
 from gascity.work import demand, edit, halt, removal
-from gascity.work.molecules import hooks, progress, protos
+from gascity.work.molecules import hooks, progress
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Ashes:
 
 def burn(db: Db, root: Bead) -> Ashes:
     if PROTOS.find(db, root.id):
+        from gascity.work.molecules import protos  # It brings the compiler.
+
         doomed = protos.beads_of(db, root.id)
         protos.discard(db, root.id)
         return Ashes(root, doomed, deleted=True)

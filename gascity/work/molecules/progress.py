@@ -12,7 +12,7 @@ from gascity.store import beads, dependencies, keys, runs
 from gascity.store.beads import Bead
 from gascity.store.database import Db
 from gascity.store.runs import RUNS, STEPS
-from gascity.work import edit, mirror
+from gascity.work import edit
 
 DONE, CURRENT, READY, BLOCKED = "done", "current", "ready", "blocked"
 LEFT_TO_THE_WORKFLOW = (Action.END, Action.WITHDRAW)
@@ -39,6 +39,8 @@ def catch_up(db: Db, run_id: str) -> None:
         decisions = [d for d in engine.decide() if d.action not in LEFT_TO_THE_WORKFLOW]
         if not decisions:
             return
+        from gascity.work import mirror  # It brings the compiler, and is seldom needed.
+
         # These are the orchestrator's decisions, so what a session may not close does not apply.
         session, db.session = db.session, ""
         mirror.record(db, run, mirror.Look(run.id, decisions=decisions))
