@@ -103,7 +103,8 @@ class TallySpec:
     vote_field: str = ""
 
 
-@table
+# With so many fields, a dict for each would take a large formula out of the processor's cache.
+@dataclass(kw_only=True, eq=False, repr=False, slots=True)
 class Draft(Located):
     """A step on its way from the file to the recipe. It names other steps by their `id`.
 

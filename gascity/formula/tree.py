@@ -1,13 +1,15 @@
 """Walks and rewrites the tree of drafts. Recursion here follows nesting, which is limited."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from gascity.formula import keys
 from gascity.formula.limits import Budget
 from gascity.formula.problems import Origin
 from gascity.formula.recipe import WaitsFor
 from gascity.formula.schema import Draft, Steps
+
+_FIELDS = [field.name for field in fields(Draft)]
 
 
 def walk(steps: Sequence[Draft], bodies: bool = False) -> Iterator[Draft]:
@@ -34,7 +36,8 @@ def rewrite(steps: Steps, change: Callable[[Draft], Iterable[Draft]]) -> Steps:
 
 def copy(step: Draft) -> Draft:
     twin = object.__new__(Draft)
-    twin.__dict__ = step.__dict__.copy()
+    for name in _FIELDS:
+        setattr(twin, name, getattr(step, name))
     return twin
 
 
