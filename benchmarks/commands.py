@@ -20,7 +20,7 @@ BASELINE = (sys.executable, "-c", "import typer")
 
 def milliseconds(city: City, argv: Sequence[str], env: dict[str, str] | None = None) -> float:
     start = time.perf_counter()
-    done = city.command(*argv, code=None, env=env)
+    done = city.command(*argv, code=None, env=env, cwd=env and env.get("PWD"))
     took = 1000 * (time.perf_counter() - start)
     assert done.returncode == 0 or (done.returncode == 1 and not done.stderr), (argv, done.stderr)
     return took

@@ -2,34 +2,20 @@
 
 import statistics
 import time
+from dataclasses import asdict
 
-from benchmarks.scratch import chain, report, scratch_city, sling_many
-from gascity.city.load import load_city
-from gascity.store import beads
-from gascity.store.beads import Bead
-from gascity.work.publish import publish
-from tests.harness import City
+from benchmarks.history import SCALES, age
+from benchmarks.scratch import report, scratch_city
 from tests.served import Client, serving
-from tests.staged import advance, stage, work
 
-SIZES = {"small": (100, 10, 10), "large": (100_000, 1_000, 1_000)}
-"""Beads, runs, and steps in the longest run."""
 NOTHING = "nowhere"
 """It is guarded, routed and rendered like any other, and reads nothing from the store."""
-
-
-def fill(city: City, bead_count: int, run_count: int, step_count: int) -> str:
-    """Half of the short runs have ended. Returns the long one, which is under way."""
-    with city.store.write(durable=False) as db:
-        publish(db, load_city(city.layout))
-        beads.insert(db, *(Bead(id=f"mc-b{n}", rig="", title=f"{n}") for n in range(bead_count)))
-    for root in sling_many(city, city.formula(chain(1)), run_count, "worker")[::2]:
-        advance(city, root)
-        work(city, root, "s0", cost=0.01)
-    root = stage(city, chain(step_count))
-    for n in range(min(step_count // 2, 40)):
-        work(city, root, f"s{n}", said="a line of output\n" * 100_000 * (n == 0), cost=0.01)
-    return root
+PAGES = (
+    *("", "agents", "orders", "orders?name=o1", "events", "events?type=order.failed"),
+    *("runs", "runs?state=open", "runs?state=fail", "runs?q=absent"),
+    *("runs/{ended}", "runs/{run}", "runs/{fanout}", "runs/{drain}"),
+    *("steps/{step}", "steps/{last}", "steps/{spread}", "sessions/{session}"),
+)
 
 
 def milliseconds(site: Client, path: str) -> float:
@@ -42,18 +28,16 @@ def milliseconds(site: Client, path: str) -> float:
 
 
 def measure(repeats: int = 3) -> None:
-    for size, counts in SIZES.items():
+    for size, scale in SCALES.items():
         with scratch_city() as city, serving(city.layout) as site:
-            root = fill(city, *counts)
-            pages = {name: name for name in ("runs", "agents", "orders", "events")}
-            pages = {"overview": "", **pages, "search": "runs?q=absent", "run": f"runs/{root}"}
-            pages["step"] = f"steps/{city.steps(root)['s0'].id}"
-            for name, path in pages.items():
+            marks = asdict(age(city, scale))
+            for page in PAGES:
+                path = page.format_map(marks)
                 pairs = [
                     (milliseconds(site, path), milliseconds(site, NOTHING)) for _ in range(repeats)
                 ]
                 ours, baseline = zip(*pairs, strict=True)
-                report(f"dashboard, {size} city: {name}", ours, baseline, "ms")
+                report(f"dashboard, {size} city: /{page}", ours, baseline, "ms")
 
 
 if __name__ == "__main__":
