@@ -170,6 +170,8 @@ def test_a_person_opens_a_chat_of_their_own_and_attaches_to_it(town):
     client.wait()
     os.close(ours)
     assert "Done." in town.gc("session", "logs", alias).stdout
+    # A second call could have come through after the kill, and brought the chat back.
+    assert len(model.events("session.nudge_requested")) == 1
     assert "is taken" in town.gc("session", "new", model.name, "--alias", alias, code=1).stderr
 
 

@@ -127,8 +127,10 @@ def attach(name: Name) -> None:
         _require_city()
     if not sys.stdin.isatty():
         raise GasCityError(f"attaching needs a terminal; try `gc session peek {target}`")
-    with place.writing() as db:
-        seq = calling.wake(db, live.name if live else target, pool, Delivery.OPEN)
+    # A call that it has no use for could outlast it, and would then start it again.
+    if not (live and live.prompted_at):
+        with place.writing() as db:
+            seq = calling.wake(db, live.name if live else target, pool, Delivery.OPEN)
     _enter(live or calling.terminal_for(place.layout(), place.store(), target, seq, PATIENCE))
 
 
