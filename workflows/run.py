@@ -16,6 +16,7 @@ from temporalio.common import Priority, RetryPolicy
 from temporalio.exceptions import (
     ActivityError,
     ApplicationError,
+    ChildWorkflowError,
     WorkflowAlreadyStartedError,
     is_cancelled_exception,
 )
@@ -198,7 +199,8 @@ class RunWorkflow:
     async def _start_child(self, node: Node) -> None:
         """It is not awaited: its end comes through the store, whichever workflow sees it out."""
         identity = names.identity_of(workflow.info().workflow_id)
-        with suppress(WorkflowAlreadyStartedError):
+        # The second is what dropping it raises, if the start has not been sent yet.
+        with suppress(WorkflowAlreadyStartedError, ChildWorkflowError):
             child = await workflow.start_child_workflow(
                 RunWorkflow.run,
                 child_of(node.id),
