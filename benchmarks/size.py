@@ -29,13 +29,6 @@ def wide_fan_out(city: City, count: int) -> list[str]:
     return sling_many(city, city.formula(steps(fan, step("after", "", "fan"))), 1)
 
 
-def two_stages(city: City, count: int) -> list[str]:
-    """Each step of the second needs every step of the first."""
-    first = [f"a{n}" for n in range(count // 2)]
-    second = [step(f"b{n}", "", *first) for n in range(count // 2)]
-    return sling_many(city, city.formula(steps(*map(step, first), *second)), 1)
-
-
 def drain(city: City, count: int) -> list[str]:
     with city.store.write() as db:
         convoy, *members = beads.new_ids(db, "mc", count + 1)

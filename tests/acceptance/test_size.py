@@ -2,10 +2,11 @@
 
 import asyncio
 import json
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from itertools import groupby
 
 import psutil
+from temporalio.api.enums.v1 import EventType
 from temporalio.client import Client
 from temporalio.service import RPCError
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
@@ -22,6 +23,26 @@ from workflows.payloads import CONVERTER
 MEGABYTE = 1 << 20
 
 
+@asynccontextmanager
+async def driving(city, town, root):
+    """The workflow of a run of the stopped `city`, on the server of `town`. No step is launched."""
+    with city.store.read() as db:
+        identity = settings.identity(db)
+    address = server_of(town.layout).endpoint().address
+    client = await Client.connect(address, data_converter=CONVERTER)
+    queue, kind = names.run_queue(identity), run_workflow.RunWorkflow
+    async with Worker(
+        client,
+        task_queue=queue,
+        workflows=[kind],
+        activities=[Mirror(city.store, identity, lambda pools: None).look],
+        workflow_runner=UnsandboxedWorkflowRunner(),
+    ):
+        yield await client.start_workflow(
+            kind.run, root, id=names.workflow_id(identity, root), task_queue=queue
+        )
+
+
 def test_a_run_loads_in_pages_and_continues_as_new_without_losing_its_place(
     city, town, monkeypatch
 ):
@@ -30,32 +51,16 @@ def test_a_run_loads_in_pages_and_continues_as_new_without_losing_its_place(
     monkeypatch.setattr(mirror, "PAGE", 4)
     chain = steps(*(step(f"s{n}", "", *([f"s{n - 1}"] if n else [])) for n in range(10)))
     root = city.json("formula", "cook", city.formula(chain))["root_id"]
-    with city.store.read() as db:
-        identity = settings.identity(db)
 
     async def work_by_hand():
-        client = await Client.connect(
-            server_of(town.layout).endpoint().address, data_converter=CONVERTER
-        )
-        queue, kind = names.run_queue(identity), run_workflow.RunWorkflow
-        look = Mirror(city.store, identity, lambda pools: None).look
-        async with Worker(
-            client,
-            task_queue=queue,
-            workflows=[kind],
-            activities=[look],
-            workflow_runner=UnsandboxedWorkflowRunner(),
-        ):
-            handle = await client.start_workflow(
-                kind.run, root, id=names.workflow_id(identity, root), task_queue=queue
-            )
+        async with driving(city, town, root) as handle:
             for n in range(10):
                 while city.steps(root)[f"s{n}"].state != "released":
                     await asyncio.sleep(0.01)
                 with city.store.write() as db:
                     edit.close(db, beads.get(db, city_step(db, n)))
                 with suppress(RPCError):  # It may have seen the last one closed by itself.
-                    await handle.signal(kind.look)
+                    await handle.signal("look")
             return await handle.result(), (
                 await handle.describe()
             ).run_id != handle.first_execution_run_id
@@ -80,18 +85,36 @@ def test_a_page_of_steps_that_need_many_others_stays_far_below_temporals_limit(c
     assert max(sizes) < 256 * 1024 < sum(sizes)
 
 
-def test_no_workflow_task_of_a_wide_run_lets_so_many_events_wait_that_a_cluster_would_fail_it(town):
-    wide = steps(*(step(f"s{n}", run="true") for n in range(250)))
-    root = town.run(wide)
-    assert town.outcome(root) == "pass"
-    with town.store.read() as db:
-        workflow = names.workflow_id(settings.identity(db), root)
-    kinds = [
-        event["eventType"] for event in town.temporal("workflow", "show", "-w", workflow)["events"]
-    ]
-    # A task records its exchanges together, and each can let a pool's worth of steps end.
-    exchanges = [len(list(same)) for kind, same in groupby(kinds) if kind.endswith("RECORDED")]
-    assert max(exchanges) <= 16
+def test_a_workflow_task_ends_although_steps_keep_ending_before_their_activities_return(
+    city, town, monkeypatch
+):
+    wide = steps(*(step(f"s{n}") for n in range(100)))
+    root = city.sling(city.formula(wide))
+    waiting, ending = [city.steps(root)[f"s{n}"].id for n in range(100)], []
+
+    def exchange_once_more_have_ended(store, look):
+        with store.write() as db:
+            for bead in ending[:10]:
+                edit.close(db, beads.get(db, bead))
+        del ending[:10]
+        return mirror.exchange(store, look)
+
+    monkeypatch.setattr("activities.mirror.exchange", exchange_once_more_have_ended)
+
+    async def history():
+        async with driving(city, town, root) as handle:
+            while not (await handle.describe()).raw_description.pending_activities:
+                await asyncio.sleep(0.01)
+            ending.extend(waiting)
+            await handle.signal("look")
+            assert await handle.result() == "pass"
+            return [event.event_type for event in (await handle.fetch_history()).events]
+
+    # Each step that ends can leave the server an event to hold back until the task is over, and a
+    # cluster fails the task at a hundred.
+    tasks = groupby(asyncio.run(history()), EventType.EVENT_TYPE_WORKFLOW_TASK_COMPLETED.__eq__)
+    dropped = EventType.EVENT_TYPE_ACTIVITY_TASK_CANCEL_REQUESTED
+    assert max(list(kinds).count(dropped) for _, kinds in tasks) == 10
 
 
 def test_a_megabyte_of_text_and_a_gigabyte_of_log_pass_through_in_bounded_memory(town):
