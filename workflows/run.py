@@ -115,7 +115,8 @@ class RunWorkflow:
                     self._drop(step)
                     self._dispatch.returned(self._run.nodes[step])
             await self._renew_if_due(root)
-            for node in self._dispatch.take():
+            # A full task has left things undecided, such as which steps a failure withdraws.
+            for node in () if self._task.is_full else self._dispatch.take():
                 self._start(node)
             workflow.set_current_details(display.table(self._run, self._activities))
             wait = BREATH if self._task.is_full else page.wait

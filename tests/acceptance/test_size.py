@@ -6,8 +6,9 @@ from contextlib import asynccontextmanager, suppress
 from itertools import groupby
 
 import psutil
+import pytest
 from temporalio.api.enums.v1 import EventType
-from temporalio.client import Client
+from temporalio.client import Client, WorkflowFailureError
 from temporalio.service import RPCError
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
@@ -16,7 +17,7 @@ from activities.mirror import Mirror
 from gascity.orchestrator.control import server_of
 from gascity.store import beads, runs, settings
 from gascity.work import edit, mirror
-from tests.formulas import check, step, steps
+from tests.formulas import body, check, member, step, steps
 from workflows import run as run_workflow
 from workflows.payloads import CONVERTER
 
@@ -41,6 +42,11 @@ async def driving(city, town, root):
         yield await client.start_workflow(
             kind.run, root, id=names.workflow_id(identity, root), task_queue=queue
         )
+
+
+async def activities_of(handle):
+    while not (await handle.describe()).raw_description.pending_activities:
+        await asyncio.sleep(0.01)
 
 
 def test_a_run_loads_in_pages_and_continues_as_new_without_losing_its_place(
@@ -103,8 +109,7 @@ def test_a_workflow_task_ends_although_steps_keep_ending_before_their_activities
 
     async def history():
         async with driving(city, town, root) as handle:
-            while not (await handle.describe()).raw_description.pending_activities:
-                await asyncio.sleep(0.01)
+            await activities_of(handle)
             ending.extend(waiting)
             await handle.signal("look")
             assert await handle.result() == "pass"
@@ -115,6 +120,33 @@ def test_a_workflow_task_ends_although_steps_keep_ending_before_their_activities
     tasks = groupby(asyncio.run(history()), EventType.EVENT_TYPE_WORKFLOW_TASK_COMPLETED.__eq__)
     dropped = EventType.EVENT_TYPE_ACTIVITY_TASK_CANCEL_REQUESTED
     assert max(list(kinds).count(dropped) for _, kinds in tasks) == 10
+
+
+def test_a_step_that_a_failure_withdraws_is_not_started_when_many_others_end_with_it(city, town):
+    inside = member("scope") | {"gc.continuation_group": "one"}
+    others = [f"s{n}" for n in range(20)]
+    formula = steps(
+        *(step(name, metadata=inside) for name in "ab"), body("scope", "a", "b"), *map(step, others)
+    )
+    root = city.sling(city.formula(formula))
+    ids = {name: row.id for name, row in city.steps(root).items()}
+
+    async def started():
+        async with driving(city, town, root) as handle:
+            await activities_of(handle)
+            city.bd("close", *(ids[name] for name in others))
+            city.bd("update", ids["a"], "--set-metadata", "gc.outcome=fail", "--status", "closed")
+            await handle.signal("look")
+            with pytest.raises(WorkflowFailureError):
+                await handle.result()
+            return [
+                json.loads(payload.data)
+                for event in (await handle.fetch_history()).events
+                for payload in event.activity_task_scheduled_event_attributes.input.payloads
+            ]
+
+    assert sorted(asyncio.run(started())) == sorted(ids[name] for name in ("a", *others))
+    assert city.outcomes(root)["b"] == "skipped"
 
 
 def test_a_megabyte_of_text_and_a_gigabyte_of_log_pass_through_in_bounded_memory(town):
