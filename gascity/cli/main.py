@@ -148,7 +148,7 @@ def _run(name: str) -> None:
 
 def _wind_up() -> None:
     """Spare Python from taking apart every module and class on its way out."""
-    # A SQLite connection closes only when it is collected, and the last to close folds in the WAL.
+    # A store's connections close when it is collected, and the last to close folds in the WAL.
     open_store.cache_clear()
     collector.collect()
     collector.freeze()

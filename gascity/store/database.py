@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Protocol
@@ -90,6 +91,16 @@ class Db:
                 self.run("RELEASE part")
 
 
+class _Closer:
+    """A connection is part of a reference cycle, so it would stay open long after its thread."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def __del__(self) -> None:
+        self._connection.close()
+
+
 class Store:
     """In SQLite. `shared.SharedStore` is the same in PostgreSQL."""
 
@@ -140,17 +151,22 @@ class Store:
         return self.write(durable=False)
 
     def flush(self) -> None:
-        log = os.open(f"{self.directory}/{DATABASE}-wal", os.O_RDONLY)
+        log = os.open(self._log, os.O_RDONLY)
         try:
             os.fsync(log)
         finally:
             os.close(log)
+
+    @cached_property
+    def _log(self) -> str:
+        return f"{(self.directory / DATABASE).resolve()}-wal"
 
     @contextmanager
     def _transaction(self, owner: Any, *opening: str) -> Iterator[sqlite3.Connection]:
         try:
             if not hasattr(owner, "connection"):
                 owner.connection = self._connect()
+                owner.closer = _Closer(owner.connection)
             connection: sqlite3.Connection = owner.connection
             for statement in opening:
                 connection.execute(statement)

@@ -1,11 +1,14 @@
 """The store's own promises: in SQLite, and with GC_TEST_POSTGRES also there and through the hatch."""
 
+import gc
+import os
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from select import select
 
+import psutil
 import pytest
 
 from gascity.city.layout import Layout
@@ -247,3 +250,36 @@ def test_a_store_that_cannot_be_used_gets_one_message_without_the_password(
         stored(open_store(Layout(tmp_path)))
     assert message in str(refusal.value)
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_thread_that_ends_leaves_no_connection_open(tmp_path):
+    store = database.Store(tmp_path)
+
+    def read():
+        with store.read() as db:
+            return events.head(db)
+
+    def open_after(threads):
+        for _ in range(threads):
+            with ThreadPoolExecutor(1) as pool:
+                assert pool.submit(read).result() == 0
+        return sum(str(tmp_path) in file.path for file in psutil.Process().open_files())
+
+    gc.disable()
+    try:
+        assert open_after(1) == open_after(20)
+    finally:
+        gc.enable()
+
+
+def test_a_promise_is_flushed_when_the_database_is_a_link_to_another_disk(tmp_path, monkeypatch):
+    for name in ("here", "there"):
+        (tmp_path / name).mkdir()
+    with database.Store(tmp_path / "there").read():
+        (tmp_path / "here/city.db").symlink_to(tmp_path / "there/city.db")
+    store, synced = database.Store(tmp_path / "here"), []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
+    with store.promise() as db:
+        events.emit(db, "ping")
+    store.flush()
+    assert synced == [(tmp_path / "there/city.db-wal").stat().st_ino]
