@@ -110,6 +110,8 @@ configs:
     content: |
       history.transferProcessorMaxPollRPS: [{ value: 1000 }]
       history.transferProcessorMaxPollHostRPS: [{ value: 5000 }]
+      history.timerProcessorMaxTimeShift: [{ value: 50ms }]
+      history.maximumBufferedEventsBatch: [{ value: 3000 }]
       matching.numTaskqueueReadPartitions: [{ value: 1 }]
       matching.numTaskqueueWritePartitions: [{ value: 1 }]
 

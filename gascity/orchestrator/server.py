@@ -30,7 +30,7 @@ SETTINGS: dict[str, object] = {
     "history.transferProcessorMaxPollHostRPS": 5000,
     # By default a timer can fire a second late.
     "history.timerProcessorMaxTimeShift": "50ms",
-    # A pool of many sessions can end more than the default of 50 during one workflow task.
+    # By default a workflow task fails if 100 events come in during it, as a large pool's can.
     "history.maximumBufferedEventsBatch": 3000,
     "system.forceSearchAttributesCacheRefreshOnRead": False,
     "matching.numTaskqueueReadPartitions": 1,

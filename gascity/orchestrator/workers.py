@@ -40,7 +40,7 @@ class Workers:
             no_remote_activities=True,  # Only our own workflow's code may write decisions.
             workflow_runner=UnsandboxedWorkflowRunner(),
             # It runs workflow code on the event loop. Handing each activation to a thread costs
-            # more than the activation does.
+            # more than the activation does. The price is the SDK's deadlock detector.
             debug_mode=True,
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=4),
         )
