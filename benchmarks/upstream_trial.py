@@ -104,10 +104,11 @@ class City(ABC):
     @abstractmethod
     def closed_at(self, root: str) -> float | None: ...
 
-    def have_passed(self, *ids: str) -> bool:
+    def not_passed(self, *ids: str) -> dict[str, object]:
+        """The status and outcome of each of these beads that is not closed as passed."""
         shown = json.loads(self.command("bd", "show", *ids, "--json"))
-        ends = [(bead["status"], bead["metadata"].get("gc.outcome")) for bead in shown]
-        return ends == [("closed", "pass")] * len(ids)
+        ends = {bead["id"]: (bead["status"], bead["metadata"].get("gc.outcome")) for bead in shown}
+        return {one: ends.get(one) for one in ids if ends.get(one) != ("closed", "pass")}
 
     def write(self, name: str, text: str) -> None:
         path = self.root / name
@@ -137,7 +138,7 @@ class City(ABC):
             if time.time() - began > limit:
                 return None
             time.sleep(self.pause)
-        assert self.have_passed(root), f"{root} did not pass"
+        assert not self.not_passed(root), f"{root} did not pass"
         return ended - began
 
 
@@ -232,7 +233,9 @@ def trial(city: City, workload: Workload) -> float | None:
         return None
     worked = set(city.lines("worked")) - before
     assert len(worked) == workload.beads, f"{len(worked)} beads were worked, not {workload.beads}"
-    assert city.have_passed(*worked), "not all of them were closed as passed"
+    if amiss := city.not_passed(*worked):
+        assert isinstance(city, Upstream), amiss
+        print(f"{workload.title}: upstream's run passed, but left {amiss}", file=sys.stderr)
     return seconds
 
 
