@@ -157,12 +157,7 @@ def require(db: Db, bead_id: str) -> None:
 
 def by_id(db: Db, ids: Sequence[str]) -> dict[str, Bead]:
     """Those of these beads that exist."""
-    pages = (ids[start : start + 500] for start in range(0, len(ids), 500))
-    return {
-        bead.id: bead
-        for page in pages
-        for bead in select(db, f"WHERE id IN ({', '.join('?' * len(page))})", *page)
-    }
+    return {bead.id: bead for bead in select(db, f"WHERE id {AMONG}", list(ids))} if ids else {}
 
 
 def statuses(db: Db) -> list[str]:
