@@ -43,9 +43,13 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
+def json_line(value: Any) -> str:
+    return _compact(value) + "\n"
+
+
 def print_lines(*values: Any) -> None:
     """Print as JSON Lines."""
-    print("".join(_compact(value) + "\n" for value in values), end="", flush=True)
+    print("".join(map(json_line, values)), end="", flush=True)
 
 
 def print_result(**fields: Any) -> None:

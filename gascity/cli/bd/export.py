@@ -1,4 +1,3 @@
-import json
 import os
 import sys
 from pathlib import Path
@@ -7,7 +6,7 @@ from typing import Annotated, TextIO
 from typer import Option
 
 from gascity.cli import place
-from gascity.cli.output import command_app, note
+from gascity.cli.output import command_app, json_line, note
 from gascity.errors import GasCityError
 from gascity.store import archive
 
@@ -59,6 +58,6 @@ def _write(rig: str | None, stream: TextIO) -> int:
     count = 0
     with place.reading() as db:
         for record in archive.records(db, rig):
-            stream.write(json.dumps(record, separators=(",", ":")) + "\n")
+            stream.write(json_line(record))
             count += 1
     return count
